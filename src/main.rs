@@ -1,0 +1,5 @@
+//! The `kswell` binary.
+
+fn main() -> std::process::ExitCode {
+    kswell::main()
+}

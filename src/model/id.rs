@@ -1,0 +1,122 @@
+//! Identity is group, kind, namespace and name. A version is only a way to read an object.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Json;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct GroupKind {
+    /// Empty for the core group.
+    pub group: String,
+    pub kind: String,
+}
+
+impl GroupKind {
+    pub fn new(group: &str, kind: &str) -> Self {
+        Self { group: group.into(), kind: kind.into() }
+    }
+
+    pub fn key(&self) -> (&str, &str) {
+        (&self.group, &self.kind)
+    }
+}
+
+impl From<(&str, &str)> for GroupKind {
+    fn from((group, kind): (&str, &str)) -> Self {
+        Self::new(group, kind)
+    }
+}
+
+impl fmt::Display for GroupKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.group.as_str() {
+            "" => write!(f, "{}", self.kind),
+            group => write!(f, "{group}/{}", self.kind),
+        }
+    }
+}
+
+/// A kind at one version.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Api {
+    pub group: String,
+    pub version: String,
+    pub kind: String,
+}
+
+impl Api {
+    pub fn new(api_version: &str, kind: &str) -> Self {
+        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+        Self { group: group.into(), version: version.into(), kind: kind.into() }
+    }
+
+    pub fn of(object: &Value) -> Self {
+        Self::new(object.text("/apiVersion"), object.text("/kind"))
+    }
+
+    pub fn api_version(&self) -> String {
+        match self.group.as_str() {
+            "" => self.version.clone(),
+            group => format!("{group}/{}", self.version),
+        }
+    }
+
+    pub fn group_kind(&self) -> GroupKind {
+        GroupKind::new(&self.group, &self.kind)
+    }
+
+    pub fn key(&self) -> (&str, &str) {
+        (&self.group, &self.kind)
+    }
+}
+
+impl fmt::Display for Api {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.api_version(), self.kind)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct ObjectId {
+    pub group: String,
+    pub kind: String,
+    /// Empty for a cluster-scoped object, and for a manifest that has not been given one yet.
+    pub namespace: String,
+    pub name: String,
+}
+
+impl ObjectId {
+    pub fn new((group, kind): (&str, &str), namespace: &str, name: &str) -> Self {
+        Self { group: group.into(), kind: kind.into(), namespace: namespace.into(), name: name.into() }
+    }
+
+    pub fn of(object: &Value) -> Self {
+        Self::new(Api::of(object).key(), object.namespace(), object.name())
+    }
+
+    /// Group and kind, to compare with or match on the constants in [`super::kinds`].
+    pub fn key(&self) -> (&str, &str) {
+        (&self.group, &self.kind)
+    }
+
+    pub fn group_kind(&self) -> GroupKind {
+        self.key().into()
+    }
+
+    /// `namespace/name`, or just the name.
+    pub fn path(&self) -> String {
+        match self.namespace.as_str() {
+            "" => self.name.clone(),
+            namespace => format!("{namespace}/{}", self.name),
+        }
+    }
+}
+
+impl fmt::Display for ObjectId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.kind, self.path())
+    }
+}

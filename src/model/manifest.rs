@@ -1,0 +1,104 @@
+//! An object as the user wrote it, with where it came from and how it asks to be treated.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Api, FieldPath, ObjectId, Settings};
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Manifest {
+    /// Has a non-empty `apiVersion`, `kind` and `metadata.name`. A Secret's `stringData` is folded into `data`.
+    pub body: Value,
+    pub origin: Origin,
+    #[serde(default, skip_serializing_if = "Settings::is_default")]
+    pub settings: Settings,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stages: Vec<Stage>,
+    /// Fields that hold secret values, besides the data of a Secret.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sensitive: Vec<FieldPath>,
+}
+
+impl Manifest {
+    pub fn new(body: Value, origin: Origin) -> Self {
+        Self { body, origin, settings: Settings::default(), stages: Vec::new(), sensitive: Vec::new() }
+    }
+
+    pub fn id(&self) -> ObjectId {
+        ObjectId::of(&self.body)
+    }
+
+    pub fn api(&self) -> Api {
+        Api::of(&self.body)
+    }
+}
+
+// The body may hold secrets.
+impl fmt::Debug for Manifest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} at {}", self.id(), self.origin)
+    }
+}
+
+/// A place in an ordered series: the paths on the command line, the numbered subdirectories of
+/// one directory, an app's hook phases or its sync waves. Within a series, everything of a lower
+/// rank is finished before anything of a higher rank starts.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stage {
+    pub series: Arc<str>,
+    pub rank: i64,
+    /// Such as `directory apps/10-operator` or `sync wave 2`.
+    pub label: Arc<str>,
+}
+
+impl Stage {
+    /// The one series that spans apps: the directories given on the command line. Every other series is an app's own.
+    pub const PATHS: &str = "paths";
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct SourceFile {
+    /// The path as the user would type it, or a description such as `<stdin>`.
+    pub name: String,
+    /// The decoded text, kept to find the line of a field that the server complains about. Never stored.
+    #[serde(skip)]
+    pub text: String,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Origin {
+    pub file: Arc<SourceFile>,
+    /// Counted from 1. Zero stands for the whole file.
+    pub line: usize,
+}
+
+impl Origin {
+    /// An origin with no text behind it.
+    pub fn named(name: impl Into<String>, line: usize) -> Self {
+        Self { file: Arc::new(SourceFile { name: name.into(), text: String::new() }), line }
+    }
+
+    pub fn at_line(&self, line: usize) -> Self {
+        Self { file: self.file.clone(), line }
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            0 => write!(f, "{}", self.file.name),
+            line => write!(f, "{}:{line}", self.file.name),
+        }
+    }
+}
+
+impl fmt::Debug for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

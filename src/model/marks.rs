@@ -1,0 +1,111 @@
+//! The marks that make an object a member of an app.
+//!
+//! Controllers copy labels and annotations, so the annotation names the object itself as well as
+//! the app. A Namespace can be shared, so it carries a label and an annotation for each app.
+
+use serde_json::Value;
+
+use super::{AppId, Json, ObjectId, digest, kinds};
+
+pub const APP_LABEL: &str = "kswell.dev/app";
+pub const MEMBER: &str = "kswell.dev/member";
+/// Followed by a digest of the app's identity.
+pub const USER_PREFIX: &str = "kswell.dev/used-by-";
+/// On a Namespace that kswell created, and therefore may delete.
+pub const CREATED: &str = "kswell.dev/created";
+/// Random, and renewed with the content of a `restart-on-change` object. In a pod template, a digest of such tokens.
+pub const RESTART_TOKEN: &str = "kswell.dev/restart-token";
+/// Random, and renewed on every deploy, on an object that asks for that.
+pub const NONCE: &str = "kswell.dev/nonce";
+pub const KEEP: &str = "kswell.dev/keep";
+/// On the objects that hold an app's record, lock and revisions. The value is the app's name.
+pub const STATE_LABEL: &str = "kswell.dev/state-of";
+
+const MANAGER_PREFIX: &str = "kswell:";
+
+/// Whether kswell itself writes this label or annotation on members.
+pub fn is_mark(key: &str) -> bool {
+    [APP_LABEL, MEMBER, CREATED, RESTART_TOKEN, NONCE].contains(&key) || key.starts_with(USER_PREFIX)
+}
+
+/// The app's field manager, within the server's limit of 128 bytes.
+pub fn manager(app: &AppId) -> String {
+    format!("{MANAGER_PREFIX}{app}").chars().take(128).collect()
+}
+
+/// The `namespace/name` of the app behind a field manager.
+pub fn app_of_manager(manager: &str) -> Option<&str> {
+    manager.strip_prefix(MANAGER_PREFIX)
+}
+
+fn user_key(app: &AppId) -> String {
+    format!("{USER_PREFIX}{}", &digest(app.to_string())[..12])
+}
+
+/// The keys of the label and the annotation that bind an object of this kind to the app.
+pub fn keys(app: &AppId, kind: (&str, &str)) -> (String, String) {
+    match kind {
+        kinds::NAMESPACE => (user_key(app), user_key(app)),
+        _ => (APP_LABEL.into(), MEMBER.into()),
+    }
+}
+
+/// A label selector that matches at least the app's members of this kind.
+pub fn selector(app: &AppId, kind: (&str, &str)) -> String {
+    format!("{}={}", keys(app, kind).0, app.name)
+}
+
+fn identity(id: &ObjectId) -> String {
+    format!("{}/{}/{}/{}", id.group, id.kind, id.namespace, id.name)
+}
+
+pub fn stamp(object: &mut Value, app: &AppId, id: &ObjectId) {
+    let (label, annotation) = keys(app, id.key());
+    object.put(&["metadata", "labels", &label], app.name.as_str().into());
+    object.put(&["metadata", "annotations", &annotation], format!("{app} {}", identity(id)).into());
+}
+
+/// The apps whose annotation on `live` names this very object. More than one only for a Namespace.
+pub fn owners(live: &Value, id: &ObjectId) -> Vec<AppId> {
+    let identity = identity(id);
+    let is_binding =
+        |key: &str| if id.key() == kinds::NAMESPACE { key.starts_with(USER_PREFIX) } else { key == MEMBER };
+    live.entries("/metadata/annotations")
+        .filter(|(key, _)| is_binding(key))
+        .filter_map(|(_, value)| {
+            let (app, named) = value.as_str()?.split_once(' ')?;
+            let (namespace, name) = app.split_once('/')?;
+            (named == identity).then(|| AppId::new(namespace, name))
+        })
+        .collect()
+}
+
+/// Whether `live` carries both of the app's marks.
+pub fn is_member(live: &Value, app: &AppId, id: &ObjectId) -> bool {
+    live.label(&keys(app, id.key()).0) == Some(&app.name) && owners(live, id).contains(app)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn copied_marks_and_namesakes_prove_nothing() {
+        let (app, id) = (AppId::new("prod", "shop"), ObjectId::new(kinds::SERVICE, "prod", "web"));
+        let mut object = json!({});
+        stamp(&mut object, &app, &id);
+        assert!(is_member(&object, &app, &id));
+        assert!(!is_member(&object, &app, &ObjectId::new(kinds::ENDPOINTS, "prod", "web")));
+        assert!(!is_member(&object, &AppId::new("staging", "shop"), &id));
+    }
+
+    #[test]
+    fn a_namespace_has_room_for_every_app() {
+        let (apps, id) = ([AppId::new("a", "one"), AppId::new("a", "two")], ObjectId::new(kinds::NAMESPACE, "", "a"));
+        let mut object = json!({});
+        apps.iter().for_each(|app| stamp(&mut object, app, &id));
+        assert!(apps.iter().all(|app| is_member(&object, app, &id)));
+    }
+}

@@ -1,0 +1,24 @@
+//! The vocabulary that every other module shares: identities, objects, APIs, records and problems.
+
+mod app;
+mod catalog;
+mod id;
+mod json;
+pub mod kinds;
+mod manifest;
+pub mod marks;
+mod path;
+mod problem;
+pub mod record;
+mod reply;
+mod settings;
+
+pub use app::AppId;
+pub use catalog::{Catalog, Resource};
+pub use id::{Api, GroupKind, ObjectId};
+pub use json::{Json, digest};
+pub use manifest::{Manifest, Origin, SourceFile, Stage};
+pub use path::{FieldPath, Segment};
+pub use problem::{Problem, Problems, count, listing, nearest};
+pub use reply::{Cause, Failure, Reply};
+pub use settings::{ConditionMatcher, GroupRule, Handling, Operation, ReadyWhen, Reference, Replace, Settings};

@@ -1,0 +1,136 @@
+//! What kswell remembers about an app. `docs/formats.md` describes how it is stored.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::settings::is_default;
+use super::{FieldPath, GroupKind, ObjectId, Settings, Stage};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Record {
+    pub summary: Summary,
+    pub entries: BTreeMap<ObjectId, Entry>,
+}
+
+/// The small part of a record: all that `list` and `history` need.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Summary {
+    pub objects: usize,
+    /// How the last run that wrote anything ended.
+    pub outcome: Outcome,
+    pub updated: Option<Timestamp>,
+    /// Oldest first.
+    pub revisions: Vec<Revision>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub provenance: Provenance,
+}
+
+/// What the caller of a deploy wants remembered with it. The planner only stores it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Provenance {
+    /// The stack that deployed the app.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stack: Option<String>,
+    /// A digest of the source, for promotion.
+    #[serde(skip_serializing_if = "is_default")]
+    pub source: Option<String>,
+    /// The apps of that stack that this one needs by name.
+    #[serde(skip_serializing_if = "is_default")]
+    pub needs: BTreeSet<String>,
+    /// The kinds that this app uses without defining them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub uses: BTreeSet<GroupKind>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Entry {
+    pub version: String,
+    /// Empty until the object has been seen to exist.
+    #[serde(skip_serializing_if = "is_default")]
+    pub uid: String,
+    /// A digest of what was last applied, without its secret values.
+    #[serde(skip_serializing_if = "is_default")]
+    pub declared: String,
+    /// A digest of the fields that the app owned after that apply, likewise.
+    #[serde(skip_serializing_if = "is_default")]
+    pub owned: String,
+    /// Changed, and not yet seen to become ready.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unsettled: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub settings: Settings,
+    #[serde(skip_serializing_if = "is_default")]
+    pub stages: Vec<Stage>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub sensitive: Vec<FieldPath>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Outcome {
+    /// Still running, or killed.
+    #[default]
+    Unfinished,
+    Succeeded,
+    /// Succeeded, but `--disable` skipped some changes.
+    Partial,
+    Failed,
+    Interrupted,
+}
+
+impl Outcome {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Unfinished => "unfinished",
+            Self::Succeeded => "succeeded",
+            Self::Partial => "partial",
+            Self::Failed => "failed",
+            Self::Interrupted => "interrupted",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Revision {
+    pub number: u64,
+    pub time: Timestamp,
+    pub user: String,
+    pub git: Option<GitState>,
+    pub message: Option<String>,
+    pub counts: Counts,
+    pub outcome: Outcome,
+    /// Such as `rollback to 3`, or that a promotion gate was skipped.
+    pub remarks: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GitState {
+    pub commit: String,
+    pub dirty: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Counts {
+    pub create: usize,
+    pub update: usize,
+    pub replace: usize,
+    pub delete: usize,
+    pub release: usize,
+    pub unchanged: usize,
+    pub skipped: usize,
+    pub kept: usize,
+}
+
+impl Counts {
+    /// The changes that a run would make.
+    pub fn changes(&self) -> usize {
+        self.create + self.update + self.replace + self.delete + self.release
+    }
+}

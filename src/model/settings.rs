@@ -1,0 +1,131 @@
+//! How one object asks to be treated: kswell's annotations, `Config` rules and other tools'
+//! spellings, all translated to these values at load time. They are stored in records and revisions.
+
+use serde::{Deserialize, Serialize};
+
+use super::FieldPath;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Settings {
+    #[serde(skip_serializing_if = "is_default")]
+    pub wait_for_api: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub depends_on: Vec<Reference>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub ready_when: Option<ReadyWhen>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub skip_wait: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub keep: bool,
+    /// `None` leaves the choice to the kind.
+    #[serde(skip_serializing_if = "is_default")]
+    pub replace: Option<Replace>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub ignore_fields: Vec<FieldPath>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub restart_on_change: bool,
+    /// kapp deployed it as `NAME-ver-N`. Implies `restart_on_change`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub versioned: bool,
+    /// Changes on every deploy.
+    #[serde(skip_serializing_if = "is_default")]
+    pub nonce: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub handling: Handling,
+    /// Named groups that `group_rules` can refer to, with placeholders filled in.
+    #[serde(skip_serializing_if = "is_default")]
+    pub groups: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub group_rules: Vec<GroupRule>,
+}
+
+impl Settings {
+    pub fn is_default(&self) -> bool {
+        is_default(self)
+    }
+}
+
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// An object named by `depends-on`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Reference {
+    /// `None` matches the kind in any group.
+    pub group: Option<String>,
+    pub kind: String,
+    /// `None` means the namespace of the object that refers, or none for a cluster-scoped kind.
+    pub namespace: Option<String>,
+    pub name: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum ReadyWhen {
+    Condition {
+        name: String,
+        status: String,
+    },
+    /// The path is in kubectl's syntax, with its braces. With no value, any non-empty result will do.
+    JsonPath {
+        path: String,
+        value: Option<String>,
+    },
+    /// Failures are tried first, then successes.
+    Matchers {
+        conditions: Vec<ConditionMatcher>,
+        observed_generation: bool,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ConditionMatcher {
+    pub name: String,
+    pub status: String,
+    /// A match means failure rather than success.
+    pub failure: bool,
+    /// The condition counts only if its own `observedGeneration` is current.
+    pub observed_generation: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Replace {
+    IfImmutable,
+    /// Whenever there is a change.
+    Always,
+    Never,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Handling {
+    #[default]
+    Apply,
+    /// Created if missing, never updated.
+    CreateOnly,
+    /// Never written; waited for until it exists.
+    Exists,
+    /// Neither written nor waited for.
+    Ignore,
+}
+
+/// "`operation` on this object comes before (or after) `group_operation` on the members of `group`."
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct GroupRule {
+    pub operation: Operation,
+    pub before: bool,
+    pub group_operation: Operation,
+    pub group: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Operation {
+    Apply,
+    Delete,
+}

@@ -1,0 +1,1 @@
+//! The one integration-test binary: the real `kswell`, against a real control plane.
