@@ -1,1 +1,20 @@
-//! diff
+//! What differs between two objects, who owns which field, and how to say so without showing a secret.
+
+mod align;
+mod compare;
+mod hunks;
+mod lines;
+mod mask;
+mod notation;
+mod ownership;
+mod predict;
+mod redact;
+mod sequence;
+
+pub use compare::{Comparison, FieldChange, compare};
+pub use hunks::{Hunk, hunks};
+pub use lines::{Line, Sign};
+pub use mask::Mask;
+pub use ownership::{FieldSet, Manager, fields_of, fingerprint, manager_names, managers, reassign};
+pub use predict::predict;
+pub use redact::Redactor;

@@ -1,0 +1,162 @@
+//! A set of fields laid over an object.
+
+use serde_json::Value;
+
+use super::{FieldSet, managers, steps};
+use crate::diff::align::natural_key;
+use crate::diff::notation::{field_path, item_path};
+use crate::model::{FieldPath, Json, Segment};
+
+/// Maps whose entries have nothing to do with each other, and so are named one by one.
+const COLLECTIONS: &[&str] = &["f:labels", "f:annotations", "f:data", "f:binaryData"];
+
+impl FieldSet {
+    /// The field at these map keys and everything beneath it. Lists are keyed as the object's managers key them.
+    pub fn at(keys: &[&str], object: &Value) -> Self {
+        let Some(value) = keys.iter().try_fold(object, |value, key| value.get(key)) else {
+            return Self::default();
+        };
+        let mut owned = Self::default();
+        managers(object).iter().for_each(|manager| owned.absorb(&manager.fields));
+        let guide = keys.iter().try_fold(&owned, |set, key| set.child(&steps::field(key)));
+        let found = Self { member: !keys.is_empty(), ..Self::of(value, guide) };
+        keys.iter().rev().fold(found, |set, key| Self::new(false, [(steps::field(key), set)]))
+    }
+
+    /// Every field of `value`. `guide` is what is owned there, and tells how lists are keyed and what is atomic.
+    pub(in crate::diff) fn of(value: &Value, guide: Option<&Self>) -> Self {
+        let items = value.items("");
+        let item_steps = match (guide, natural_key(&[items])) {
+            (Some(guide), _) => guide.steps_to(items),
+            (None, Some(key)) => items.iter().map(|item| steps::keyed(key.iter().copied(), item)).collect(),
+            (None, None) => Vec::new(),
+        };
+        let fields = value.entries("").map(|(name, child)| (steps::field(name), child));
+        let children = fields.chain(item_steps.into_iter().zip(items)).map(|(step, child)| {
+            let set = Self::of(child, guide.and_then(|guide| guide.child(&step)));
+            (step, set)
+        });
+        Self::new(true, children)
+    }
+
+    /// Whether the set has that field of `object`, a field beneath it, or an atomic value that it is part of.
+    pub fn covers(&self, object: &Value, path: &FieldPath) -> bool {
+        if path.0.contains(&Segment::Every) {
+            return path.expand(object).iter().any(|path| self.covers(object, path));
+        }
+        let (mut set, mut value, mut taken) = (self, object, Vec::new());
+        for segment in &path.0 {
+            if set.is_leaf() {
+                return !steps::has_owners_inside(object, &taken);
+            }
+            let next = match (segment, value) {
+                (Segment::Key(key), Value::Array(items)) => {
+                    key.parse().ok().and_then(|index| set.steps_to(items).into_iter().zip(items).nth(index))
+                }
+                (Segment::Key(key), _) => Some((steps::field(key), &value[key])),
+                (Segment::Every, _) => None,
+            };
+            let Some((child, step, inner)) = next.and_then(|(step, inner)| Some((set.child(&step)?, step, inner)))
+            else {
+                return false;
+            };
+            (set, value) = (child, inner);
+            taken.push(step);
+        }
+        !set.is_empty()
+    }
+
+    /// Only the fields that this manifest sets. A key field that it omits matches its default.
+    pub fn declared_in(&self, declared: &Value) -> Self {
+        let children = self.within(declared).map(|(step, set, _, value)| (step.clone(), set.declared_in(value)));
+        Self::new(self.member, children)
+    }
+
+    /// The topmost fields and list items that `object` has, written as in a `FieldChange`.
+    pub fn paths(&self, object: &Value) -> Vec<String> {
+        let mut paths = Vec::new();
+        self.collect_paths(object, object, "", &mut Vec::new(), &mut paths);
+        paths
+    }
+
+    fn collect_paths<'a>(
+        &'a self,
+        root: &Value,
+        value: &Value,
+        path: &str,
+        taken: &mut Vec<&'a str>,
+        paths: &mut Vec<String>,
+    ) {
+        let key = natural_key(&[value.items("")]);
+        for (step, set, index, inner) in self.within(value) {
+            let name = steps::field_name(step);
+            let path = name.map_or_else(|| item_path(path, key, index, inner), |name| field_path(path, name));
+            taken.push(step);
+            let is_whole = match inner {
+                _ if name.is_none() => set.member,
+                _ if set.is_leaf() => !steps::has_owners_inside(root, taken),
+                Value::Object(map) if set.member && !COLLECTIONS.contains(&step.as_str()) => {
+                    set.within(inner).count() == map.len()
+                }
+                _ => false,
+            };
+            if is_whole {
+                paths.push(path);
+            } else {
+                set.collect_paths(root, inner, &path, taken, paths);
+            }
+            taken.pop();
+        }
+    }
+
+    /// The children that `value` has: the step, the set there, the index in a list, and the value there.
+    fn within<'a, 'v>(&'a self, value: &'v Value) -> impl Iterator<Item = (&'a String, &'a Self, usize, &'v Value)> {
+        let fields =
+            self.children.iter().filter_map(|(step, set)| Some((step, set, 0, value.get(steps::field_name(step)?)?)));
+        let items = self.steps_to(value.items("")).into_iter().zip(value.items("")).enumerate();
+        fields.chain(items.filter_map(|(index, (step, item))| {
+            self.children.get_key_value(&step).map(|(step, set)| (step, set, index, item))
+        }))
+    }
+
+    /// Prunes as the server does when a manager stops applying these fields. `keep` is all that is still owned.
+    ///
+    /// A field stays if `keep` has it or anything beneath it, but a list's item only if `keep` has the item
+    /// itself. A nested map that loses its last owner goes whole, with the defaults in it.
+    pub fn remove_from(&self, object: &mut Value, keep: &Self) {
+        self.prune(object, Some(keep), None, true);
+    }
+
+    /// Returns whether this emptied `value`.
+    fn prune(&self, value: &mut Value, keep: Option<&Self>, item_step: Option<&str>, is_root: bool) -> bool {
+        match value {
+            Value::Object(map) if !map.is_empty() => {
+                let key = item_step.and_then(steps::key_fields).unwrap_or_default();
+                for (step, set) in &self.children {
+                    let Some(name) = steps::field_name(step).filter(|name| !key.contains_key(*name)) else { continue };
+                    let Some(inner) = map.get_mut(name) else { continue };
+                    let kept = keep.and_then(|keep| keep.child(step));
+                    let is_abandoned = kept.is_none() && (set.member || (keep.is_some() && !is_root));
+                    if is_abandoned || (set.prune(inner, kept, None, false) && !kept.is_some_and(|kept| kept.member)) {
+                        map.remove(name);
+                    }
+                }
+                map.is_empty()
+            }
+            Value::Array(items) if !items.is_empty() => {
+                let mut item_steps = self.steps_to(items).into_iter();
+                items.retain_mut(|item| {
+                    let Some((step, set)) = item_steps.next().and_then(|step| self.children.get_key_value(&step))
+                    else {
+                        return true;
+                    };
+                    let kept = keep.and_then(|keep| keep.child(step));
+                    set.prune(item, kept, Some(step), false);
+                    !set.member || kept.is_some_and(|kept| kept.member)
+                });
+                items.is_empty()
+            }
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,65 @@
+use serde_json::json;
+
+use super::*;
+
+fn knowing(value: impl AsRef<[u8]>) -> Redactor {
+    let mut redactor = Redactor::default();
+    redactor.add(&json!({"apiVersion": "v1", "kind": "Secret", "data": {"k": STANDARD.encode(value), "e": ""}}), &[]);
+    redactor
+}
+
+#[test]
+fn every_spelling_of_a_value_is_hidden() {
+    let value = "p<a\"ss\u{1}wörd";
+    let redactor = knowing(value);
+    for spelling in [
+        value,
+        &STANDARD.encode(value),
+        r#"p<a\"ss\u0001wörd"#,
+        r#"p\u003ca\"ss\u0001wörd"#,
+        r#"p<a\"ss\x01wörd"#,
+        r#"p\\u003ca\\\"ss\\u0001wörd"#,
+    ] {
+        assert_eq!(redactor.redact(&format!("bad é{spelling}é here")), "bad é(hidden)é here");
+    }
+    assert_eq!(redactor.redact("value: []byte{0x70, 0x3c}: no"), "value: []byte{(hidden)}: no");
+    assert_eq!(knowing(b"\xff\xfebinary").redact(r#"got "\xff\xfebinary""#), r#"got "(hidden)""#);
+}
+
+#[test]
+fn lines_of_a_value_are_hidden_one_by_one() {
+    assert_eq!(knowing("first line\r\n  second line\n}\n").redact("{second line} first line"), "{(hidden)} (hidden)");
+    assert_eq!(knowing("hunter2\n").redact("is hunter2."), "is (hidden).");
+}
+
+#[test]
+fn short_values_are_hidden_only_where_they_stand_alone() {
+    let redactor = knowing("on");
+    assert_eq!(redactor.redact("condition on pod: only once"), "condition on pod: only once");
+    assert_eq!(
+        redactor.redact(r#""on" \"on\" 'on' a=on b: on"#),
+        r#""(hidden)" \"(hidden)\" '(hidden)' a=(hidden) b: (hidden)"#
+    );
+    assert_eq!(redactor.redact("on"), "(hidden)");
+}
+
+#[test]
+fn overlapping_values_leave_nothing_even_if_learnt_later() {
+    let mut redactor = knowing("abcdefgh");
+    assert_eq!(redactor.redact("abcdefghijkl"), "(hidden)ijkl");
+    redactor.add_value("efghijkl");
+    assert_eq!(redactor.redact("abcdefghijkl!"), "(hidden)!");
+}
+
+#[test]
+fn only_secrets_and_sensitive_paths_are_learnt() {
+    let mut redactor = Redactor::default();
+    let object = json!({"kind": "ConfigMap", "data": {"open": "public", "pin": 123456, "url": "db://secret"}});
+    redactor.add(&object, &[FieldPath::of(&["data", "url"]), FieldPath::of(&["data", "pin"])]);
+    redactor.add(&json!({"kind": "Secret", "stringData": {"a": "string-data"}, "data": {"b": "not base64!"}}), &[]);
+    assert_eq!(
+        redactor.redact("public db://secret 123456 string-data c3RyaW5nLWRhdGE= not base64!"),
+        "public (hidden) (hidden) (hidden) (hidden) (hidden)"
+    );
+    assert!(!format!("{redactor:?}").contains("secret"));
+}
