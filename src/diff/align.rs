@@ -34,7 +34,7 @@ pub fn natural_key(lists: &[&[Value]]) -> Option<Key> {
     })
 }
 
-pub fn identity<'a>(key: Key, item: &'a Value) -> Vec<&'a Value> {
+pub fn identity(key: Key, item: &Value) -> Vec<&Value> {
     key.iter().map(|name| &item[name]).collect()
 }
 
