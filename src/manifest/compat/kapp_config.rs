@@ -1,0 +1,149 @@
+//! kapp's `Config` document.
+
+use serde_json::Value;
+
+use super::kapp_groups;
+use super::kapp_matcher::{Matcher, path};
+use crate::manifest::config::{self, Config, WAIT_FOR_APIS};
+use crate::manifest::findings::Report;
+use crate::manifest::parse_values;
+use crate::model::{Api, ConditionMatcher, FieldPath, Json, Problem, ReadyWhen, Settings, kinds};
+
+const NEEDS_NO_TRANSLATION: &[&str] = &["apiVersion", "kind", "metadata", "minimumRequiredVersion", WAIT_FOR_APIS];
+
+/// Translates one rule. The error names what cannot be honoured, which is a warning.
+type Translation = fn(&Value) -> Result<Effect, String>;
+
+const SECTIONS: &[(&str, Translation)] = &[
+    ("rebaseRules", rebase_rule),
+    ("waitRules", wait_rule),
+    ("changeGroupBindings", group_binding),
+    ("changeRuleBindings", rule_binding),
+];
+
+enum Effect {
+    Ignore(Vec<FieldPath>),
+    Ready(ReadyWhen),
+    Group(String),
+    Order(Vec<String>),
+}
+
+#[derive(Default)]
+pub struct KappConfig {
+    rules: Vec<(Matcher, Effect)>,
+}
+
+pub fn is_config(body: &Value) -> bool {
+    Api::of(body).key() == ("kapp.k14s.io", "Config")
+}
+
+impl KappConfig {
+    pub fn add(&mut self, document: &Value, config: &mut Config, report: &mut Report) {
+        config.add_awaited(document, report);
+        for (key, _) in document.entries("").filter(|(key, _)| !NEEDS_NO_TRANSLATION.contains(&key.as_str())) {
+            let Some((_, translate)) = SECTIONS.iter().find(|(section, _)| section == key) else {
+                report.warn(key, Problem::new(format!("kapp's {key} is not honoured")));
+                continue;
+            };
+            for (field, rule) in config::list(document, key, report) {
+                match Matcher::any_of(rule.items("/resourceMatchers")).and_then(|to| Ok((to, translate(rule)?))) {
+                    Ok(translated) => self.rules.push(translated),
+                    Err(part) => {
+                        report.warn(&field, Problem::new(format!("kapp's {field} is not honoured: it has {part}")));
+                    }
+                }
+                let has = |option| rule.items("/conditionMatchers").iter().any(|matcher| matcher.get(option).is_some());
+                for option in ["unblockChanges", "timeout"].into_iter().filter(|option| has(*option)) {
+                    report.warn(&field, Problem::new(format!("{option} in kapp's {field} is not honoured")));
+                }
+            }
+        }
+    }
+
+    /// kapp also reads a Config from a labelled ConfigMap, which is deployed as well.
+    pub fn add_embedded(&mut self, body: &Value, config: &mut Config, report: &mut Report) {
+        if body.at("/metadata/labels").get("kapp.k14s.io/config").is_none() || Api::of(body).key() != kinds::CONFIG_MAP
+        {
+            return;
+        }
+        match parse_values("config.yml", body.text("/data/config.yml").as_bytes()).as_deref() {
+            Ok([(document, _)]) if is_config(document) => self.add(document, config, report),
+            _ => {
+                let problem =
+                    Problem::new("it is labelled kapp.k14s.io/config, but data[config.yml] is no kapp Config");
+                report.error("data[config.yml]", problem.hint("put one valid Config there, or remove the label"));
+            }
+        }
+    }
+
+    pub fn apply(&self, body: &Value, settings: &mut Settings) {
+        for (_, effect) in self.rules.iter().filter(|(matcher, _)| matcher.matches(body)) {
+            match effect {
+                Effect::Ignore(paths) => settings.ignore_fields.extend(paths.iter().cloned()),
+                // As in kapp, the first wait rule that matches is the one.
+                Effect::Ready(rule) => drop(settings.ready_when.get_or_insert_with(|| rule.clone())),
+                Effect::Group(name) => settings.groups.extend(kapp_groups::fill(name, body).ok()),
+                Effect::Order(rules) => {
+                    settings.group_rules.extend(rules.iter().filter_map(|rule| kapp_groups::rule(rule, body).ok()));
+                }
+            }
+        }
+    }
+}
+
+fn rebase_rule(rule: &Value) -> Result<Effect, String> {
+    if rule.get("ytt").is_some() {
+        return Err("a ytt overlay".into());
+    }
+    match (rule.text("/type"), rule.items("/sources").first().and_then(Value::as_str)) {
+        ("copy", Some("existing")) => {
+            let paths = rule.get("path").into_iter().chain(rule.items("/paths"));
+            paths.map(path).collect::<Result<_, _>>().map(Effect::Ignore)
+        }
+        // Server-side apply already leaves alone what a manifest does not set.
+        ("copy", Some("new")) => Ok(Effect::Ignore(Vec::new())),
+        ("copy", _) => Err("no known source".into()),
+        (other, _) => Err(format!("the type {other:?}")),
+    }
+}
+
+fn wait_rule(rule: &Value) -> Result<Effect, String> {
+    if rule.get("ytt").is_some() {
+        return Err("a ytt function".into());
+    }
+    // With a timeout, a failure counts only once it has lasted. Failing at once would be wrong.
+    let is_decisive =
+        |matcher: &&Value| matcher.flag("/success") || (matcher.flag("/failure") && matcher.get("timeout").is_none());
+    let condition = |matcher: &Value| ConditionMatcher {
+        name: matcher.text("/type").into(),
+        status: match matcher.at("/status") {
+            Value::Bool(true) => "True".into(),
+            Value::Bool(false) => "False".into(),
+            status => status.text("").into(),
+        },
+        failure: matcher.flag("/failure"),
+        observed_generation: matcher.flag("/supportsObservedGeneration"),
+    };
+    let conditions: Vec<_> = rule.items("/conditionMatchers").iter().filter(is_decisive).map(condition).collect();
+    if conditions.iter().all(|condition| condition.failure) {
+        return Err("no condition for success".into());
+    }
+    Ok(Effect::Ready(ReadyWhen::Matchers { conditions, observed_generation: rule.flag("/supportsObservedGeneration") }))
+}
+
+fn group_binding(binding: &Value) -> Result<Effect, String> {
+    let name = binding.text("/name");
+    kapp_groups::fill(name, &Value::Null).map_err(|_| format!("the malformed name {name:?}"))?;
+    Ok(Effect::Group(name.into()))
+}
+
+fn rule_binding(binding: &Value) -> Result<Effect, String> {
+    if binding.flag("/ignoreIfCyclical") {
+        return Err("ignoreIfCyclical".into());
+    }
+    let checked = |rule: &Value| match kapp_groups::rule(rule.text(""), &Value::Null) {
+        Ok(_) => Ok(rule.text("").to_string()),
+        Err(_) => Err(format!("the malformed rule {rule}")),
+    };
+    binding.items("/rules").iter().map(checked).collect::<Result<_, _>>().map(Effect::Order)
+}

@@ -1,0 +1,101 @@
+//! From bytes to text, and from text to one piece for each document.
+
+use serde::de::IgnoredAny;
+
+use super::MAX_FILE_BYTES;
+use crate::manifest::lookalike;
+use crate::model::{Origin, Problem};
+
+/// The text with Unix line ends, a final newline (kubectl adds one too) and no byte order marks.
+pub fn decode(name: &str, bytes: &[u8]) -> Result<String, Problem> {
+    let refuse = |message: &str, line| Problem::new(message).at(&Origin::named(name, line));
+    if bytes.len() > MAX_FILE_BYTES {
+        let message = format!("the file is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
+        return Err(refuse(&message, 0).hint("split it into several files"));
+    }
+    if let Some(found) = lookalike::of_bytes(bytes) {
+        return Err(found.problem().at(&Origin::named(name, 0)));
+    }
+    let decoded = match bytes {
+        [0xFF, 0xFE, 0, 0, ..] | [0, 0, ..] | [_, 0, 0, 0, ..] => Err(0),
+        [0xFF, 0xFE, ..] | [1..=0x7F, 0, ..] => utf16(bytes, u16::from_le_bytes),
+        [0xFE, 0xFF, ..] | [0, 1..=0x7F, ..] => utf16(bytes, u16::from_be_bytes),
+        _ => str::from_utf8(bytes).map(String::from).map_err(|error| line_at(bytes, error.valid_up_to())),
+    };
+    let mut text =
+        decoded.map_err(|line| refuse("the file's encoding is not UTF-8 or UTF-16", line).hint("save it as UTF-8"))?;
+    if text.contains('\r') {
+        text = text.replace("\r\n", "\n").replace('\r', "\n");
+    }
+    if text.contains('\u{FEFF}') {
+        // Files joined by `cat` have marks in the middle too.
+        text = text.trim_start_matches('\u{FEFF}').replace("\n\u{FEFF}", "\n");
+    }
+    if let Some(offset) = text.bytes().position(|byte| byte < b' ' && byte != b'\n' && byte != b'\t') {
+        return Err(refuse("the file holds a raw control character", line_at(text.as_bytes(), offset))
+            .hint(r#"remove it, or write it as an escape in double quotes, such as "\u001b""#));
+    }
+    if !text.ends_with('\n') {
+        text.push('\n');
+    }
+    Ok(text)
+}
+
+fn line_at(bytes: &[u8], offset: usize) -> usize {
+    1 + bytes.iter().take(offset).filter(|byte| **byte == b'\n').count()
+}
+
+fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, usize> {
+    match bytes.as_chunks::<2>() {
+        (pairs, []) => char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<_, _>>().map_err(|_| 0),
+        _ => Err(0),
+    }
+}
+
+/// A part of a file that can be parsed by itself.
+pub struct Piece<'a> {
+    pub text: &'a str,
+    pub lines_before: usize,
+}
+
+/// Cuts a stream of JSON objects between them, and anything else at each `---`.
+pub fn pieces(text: &str) -> Vec<Piece<'_>> {
+    let cuts = json_starts(text).unwrap_or_else(|_| yaml_starts(text));
+    let (mut start, mut lines_before) = (0, 0);
+    let mut pieces = Vec::new();
+    for end in cuts.into_iter().chain([text.len()]) {
+        let text = text.get(start..end).unwrap_or_default();
+        pieces.push(Piece { text, lines_before });
+        lines_before += text.bytes().filter(|byte| *byte == b'\n').count();
+        start = end;
+    }
+    pieces
+}
+
+/// Where each JSON value after the first starts. Fails with no error on text that does not open like JSON.
+pub fn json_starts(text: &str) -> Result<Vec<usize>, Option<serde_json::Error>> {
+    if !text.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"')) {
+        return Err(None);
+    }
+    let mut stream = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
+    let mut starts = Vec::new();
+    while let Some(value) = stream.next() {
+        value?;
+        let rest = text.get(stream.byte_offset()..).unwrap_or_default().trim_start();
+        starts.push(text.len() - rest.len());
+    }
+    starts.pop();
+    Ok(starts)
+}
+
+fn yaml_starts(text: &str) -> Vec<usize> {
+    let has_content = |before: &str| {
+        // A directive belongs to the document after it.
+        !before.rsplit('\n').next().is_some_and(|line| line.starts_with('%') || line == "---")
+    };
+    text.match_indices("\n---")
+        .filter(|(at, found)| text.as_bytes().get(at + found.len()).is_some_and(u8::is_ascii_whitespace))
+        .filter(|(at, _)| text.get(..*at).is_some_and(has_content))
+        .map(|(at, _)| at + 1)
+        .collect()
+}

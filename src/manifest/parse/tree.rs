@@ -1,0 +1,189 @@
+//! Builds values from parser events, without recursion and within the limits on depth and aliases.
+
+use std::collections::{BTreeSet, HashMap};
+
+use granit_parser::{ErrorKind, Event, ScalarStyle};
+use serde_json::{Map, Value};
+
+use super::text::Piece;
+use super::{Document, MAX_DEPTH, Parsed, events, scalar};
+use crate::model::{Origin, Problem};
+
+pub const MAX_VALUES: usize = 10_000_000;
+pub const ALIAS_BYTES: usize = 32 << 20;
+pub const ALIAS_BYTES_PER_FILE_BYTE: usize = 16;
+/// Roughly what a scalar, besides its text, and a collection take in memory.
+const SCALAR_BYTES: usize = 32;
+const COLLECTION_BYTES: usize = 640;
+
+pub struct Fault {
+    /// Within the piece.
+    pub line: usize,
+    pub cause: Cause,
+}
+
+pub enum Cause {
+    Syntax(ErrorKind),
+    Meaning(&'static str),
+    TooDeep,
+    TooManyValues,
+    TooManyCopies,
+}
+
+/// What one file may still use.
+pub struct Budget {
+    values: usize,
+    copied_bytes: usize,
+}
+
+impl Budget {
+    pub fn for_file(bytes: usize) -> Self {
+        Self { values: MAX_VALUES, copied_bytes: ALIAS_BYTES + ALIAS_BYTES_PER_FILE_BYTE * bytes }
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.values == 0 || self.copied_bytes == 0
+    }
+
+    fn copy(&mut self, node: &Node) -> Result<Node, Cause> {
+        self.copied_bytes = self.copied_bytes.saturating_sub(node.bytes);
+        if self.copied_bytes == 0 { Err(Cause::TooManyCopies) } else { Ok(node.clone()) }
+    }
+}
+
+#[derive(Clone)]
+struct Node {
+    value: Value,
+    bytes: usize,
+    height: usize,
+}
+
+enum Key {
+    Name(String, usize),
+    Merge,
+}
+
+/// A collection whose end has not been read yet.
+struct Open {
+    node: Node,
+    line: usize,
+    anchor: usize,
+    key: Option<Key>,
+    /// Keys that came from `<<`. Overriding one is not a mistake.
+    merged: BTreeSet<String>,
+}
+
+struct Builder<'a> {
+    file: &'a Origin,
+    budget: &'a mut Budget,
+    parsed: &'a mut Parsed,
+    open: Vec<Open>,
+    anchors: HashMap<usize, Node>,
+    item_lines: Vec<usize>,
+}
+
+const NOT_A_KEY: Cause = Cause::Meaning("a key must be a string, a number or a boolean");
+
+/// Adds the piece's documents and warnings to `parsed`.
+pub fn build(piece: &Piece, file: &Origin, budget: &mut Budget, parsed: &mut Parsed) -> Result<(), Fault> {
+    let mut builder = Builder { file, budget, parsed, open: vec![], anchors: HashMap::new(), item_lines: vec![] };
+    for event in events(piece.text) {
+        let (event, span) =
+            event.map_err(|error| Fault { line: error.marker().line(), cause: Cause::Syntax(error.kind().clone()) })?;
+        let line = span.start.line();
+        builder.take(event, piece.lines_before + line).map_err(|cause| Fault { line, cause })?;
+    }
+    Ok(())
+}
+
+impl Builder<'_> {
+    fn take(&mut self, event: Event, line: usize) -> Result<(), Cause> {
+        let awaiting_key = self.open.last_mut().filter(|open| open.node.value.is_object() && open.key.is_none());
+        match (event, awaiting_key) {
+            (Event::Scalar(text, ScalarStyle::Plain, 0, None), Some(open)) if text == "<<" => {
+                open.key = Some(Key::Merge);
+                Ok(())
+            }
+            (Event::Scalar(text, style, 0, tag), Some(open)) => {
+                open.key = Some(Key::Name(scalar::key_text(text, style, tag.as_deref()).ok_or(NOT_A_KEY)?, line));
+                Ok(())
+            }
+            (Event::Scalar(text, style, anchor, tag), _) => {
+                let bytes = SCALAR_BYTES + text.len();
+                let value = scalar::resolve(text, style, tag.as_deref()).map_err(Cause::Meaning)?;
+                self.place(Node { value, bytes, height: 0 }, anchor, line)
+            }
+            (Event::Alias(anchor), _) => {
+                let node = self.anchors.get(&anchor).ok_or(Cause::Meaning("an anchor holds an alias to itself"))?;
+                let node = self.budget.copy(node)?;
+                self.place(node, 0, line)
+            }
+            (Event::MappingStart(_, anchor, _), _) => self.start(Map::new().into(), anchor, line),
+            (Event::SequenceStart(_, anchor, _), _) => self.start(Value::Array(Vec::new()), anchor, line),
+            (Event::MappingEnd | Event::SequenceEnd, _) => {
+                self.open.pop().map_or(Ok(()), |open| self.place(open.node, open.anchor, open.line))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn start(&mut self, value: Value, anchor: usize, line: usize) -> Result<(), Cause> {
+        let node = Node { value, bytes: COLLECTION_BYTES, height: 1 };
+        self.open.push(Open { node, line, anchor, key: None, merged: BTreeSet::new() });
+        if self.open.len() > MAX_DEPTH { Err(Cause::TooDeep) } else { Ok(()) }
+    }
+
+    /// Puts a finished node into the collection around it, or ends the document.
+    fn place(&mut self, node: Node, anchor: usize, line: usize) -> Result<(), Cause> {
+        self.budget.values = self.budget.values.checked_sub(1).ok_or(Cause::TooManyValues)?;
+        if self.open.len() + node.height > MAX_DEPTH {
+            return Err(Cause::TooDeep);
+        }
+        if anchor != 0 {
+            self.anchors.insert(anchor, self.budget.copy(&node)?);
+        }
+        if matches!(self.open.as_slice(), [Open { key: Some(Key::Name(key, _)), .. }, _] if key == "items") {
+            self.item_lines.push(line);
+        }
+        let Some(parent) = self.open.last_mut() else {
+            let item_lines = std::mem::take(&mut self.item_lines);
+            if !node.value.is_null() {
+                self.parsed.documents.push(Document { value: node.value, origin: self.file.at_line(line), item_lines });
+            }
+            return Ok(());
+        };
+        parent.node.bytes += node.bytes;
+        parent.node.height = parent.node.height.max(node.height + 1);
+        match (&mut parent.node.value, parent.key.take()) {
+            (Value::Array(items), _) => items.push(node.value),
+            (Value::Object(map), Some(Key::Merge)) => merge(map, node.value, &mut parent.merged)?,
+            (Value::Object(map), Some(Key::Name(key, line))) => {
+                parent.node.bytes += SCALAR_BYTES + key.len();
+                if !parent.merged.remove(&key) && map.contains_key(&key) {
+                    let warning = Problem::new(format!("the key {key:?} is repeated, and its last value is used"));
+                    let hint = "remove one; between two objects, add a `---` line";
+                    self.parsed.warnings.push(warning.at(&self.file.at_line(line)).hint(hint));
+                }
+                map.insert(key, node.value);
+            }
+            _ => parent.key = Some(Key::Name(scalar::value_as_key(node.value).ok_or(NOT_A_KEY)?, line)),
+        }
+        Ok(())
+    }
+}
+
+/// As in kubectl, a merge overrides the keys before it, and the first of several merged maps wins.
+fn merge(map: &mut Map<String, Value>, from: Value, merged: &mut BTreeSet<String>) -> Result<(), Cause> {
+    let sources = match from {
+        Value::Array(sources) => sources,
+        source => vec![source],
+    };
+    for source in sources.into_iter().rev() {
+        let Value::Object(source) = source else {
+            return Err(Cause::Meaning("`<<` needs a map, or a list of maps"));
+        };
+        merged.extend(source.keys().cloned());
+        map.extend(source);
+    }
+    Ok(())
+}

@@ -1,0 +1,130 @@
+//! Takes one app's files through every step from bytes to manifests.
+
+use serde_json::Value;
+
+use super::compat::{self, Compat};
+use super::config::{self, Config};
+use super::findings::Findings;
+use super::parse::{Document, parse};
+use super::{annotations, checks, identity, lookalike, normalise, saved};
+use crate::model::{Api, FieldPath, Json, Manifest, Origin, Problem, Problems, Stage, marks};
+
+#[derive(Debug, Default)]
+pub struct Loaded {
+    pub manifests: Vec<Manifest>,
+    pub warnings: Vec<Problem>,
+}
+
+type Edit = Box<dyn FnMut(&mut Value) -> Result<Vec<FieldPath>, String>>;
+
+#[derive(Default)]
+pub struct Reader {
+    edit: Option<Edit>,
+    manifests: Vec<Manifest>,
+    config: Config,
+    compat: Compat,
+    findings: Findings,
+}
+
+impl Reader {
+    /// `edit` sees each object and Config as parsed, before any check. It returns the fields that now hold secrets.
+    pub fn with_edit(edit: Edit) -> Self {
+        Self { edit: Some(edit), ..Self::default() }
+    }
+
+    /// Reads one file, whose objects all get `stages`.
+    pub fn read(&mut self, name: &str, bytes: &[u8], stages: &[Stage]) {
+        let parsed = parse(name, bytes);
+        self.findings.errors.extend(parsed.errors);
+        self.findings.warnings.extend(parsed.warnings);
+        parsed.documents.into_iter().for_each(|document| self.add_document(document, stages));
+    }
+
+    /// Records a part of the input that could not be read, so that `finish` fails.
+    pub fn fail(&mut self, problem: Problem) {
+        self.findings.errors.push(problem);
+    }
+
+    pub fn warn(&mut self, problem: Problem) {
+        self.findings.warnings.push(problem);
+    }
+
+    /// Gives each object its settings, now that every Config is known.
+    pub fn finish(mut self) -> Result<Loaded, Problems> {
+        for Manifest { body, origin, settings, .. } in &mut self.manifests {
+            let mut report = self.findings.about(body, origin);
+            // From the weakest source to the strongest.
+            self.compat.apply_config(body, settings);
+            self.config.apply(body, settings);
+            compat::read_annotations(body, settings, &mut report);
+            annotations::read(body, settings, &mut report);
+            if settings.keep && !annotations::keeps(body) {
+                // Deletion is decided from the live object, when the rule may be gone.
+                body.put(&["metadata", "annotations", marks::KEEP], "true".into());
+            }
+            settings.keep = annotations::keeps(body);
+        }
+        compat::relate(&mut self.manifests, &mut self.findings);
+        self.findings.warnings.extend(self.config.unused_rules());
+        Problems::unless(self.findings.errors, Loaded { manifests: self.manifests, warnings: self.findings.warnings })
+    }
+
+    fn add_document(&mut self, Document { mut value, origin, item_lines }: Document, stages: &[Stage]) {
+        if let Some(found) = lookalike::of_document(&value, &origin.file.name) {
+            return self.fail(found.problem().at(&origin));
+        }
+        let Some(item_kind) = list_of(&value).map(String::from) else {
+            return self.add_object(value, origin, stages);
+        };
+        let items = match value.cut(&["items"]) {
+            Some(Value::Array(items)) => items,
+            Some(Value::Null) => Vec::new(),
+            _ => {
+                let problem = Problem::new("`items` is missing, or is not a list").hint("an empty list is `items: []`");
+                return self.findings.about(&value, &origin).error("items", problem);
+            }
+        };
+        for (index, mut item) in items.into_iter().enumerate() {
+            // The server leaves the type out of the items of a typed list.
+            if !item_kind.is_empty() && item.get("kind").is_none() && item.get("apiVersion").is_none() {
+                item.put(&["apiVersion"], value.at("/apiVersion").clone());
+                item.put(&["kind"], item_kind.as_str().into());
+            }
+            let origin = item_lines.get(index).map_or_else(|| origin.clone(), |line| origin.at_line(*line));
+            self.add_document(Document { value: item, origin, item_lines: Vec::new() }, stages);
+        }
+    }
+
+    fn add_object(&mut self, mut body: Value, origin: Origin, stages: &[Stage]) {
+        if ["apiVersion", "kind", "metadata"].iter().all(|key| body.get(key).is_none()) {
+            let problem = Problem::new("not a Kubernetes object: it has no apiVersion and no kind").at(&origin);
+            return self.fail(problem.hint(format!("remove a stray `---` above it; or {}", lookalike::EXCLUDE)));
+        }
+        let mut sensitive = match self.edit.as_mut().map(|edit| edit(&mut body)) {
+            Some(Err(message)) => return self.findings.about(&body, &origin).error("", Problem::new(message)),
+            Some(Ok(paths)) => paths,
+            None => Vec::new(),
+        };
+        let report = &mut self.findings.about(&body, &origin);
+        if !identity::check_type(&body, report) {
+            return;
+        }
+        if Api::of(&body).group == config::GROUP {
+            return self.config.add(&body, report);
+        }
+        if !self.compat.admit(&body, &mut self.config, report) || !identity::check_name(&body, report) {
+            return;
+        }
+        normalise::drop_nulls(&mut body);
+        saved::strip(&mut body);
+        checks::check(&body, report);
+        normalise::encode_data(&mut body, &mut sensitive, report);
+        self.manifests.push(Manifest { stages: stages.to_vec(), sensitive, ..Manifest::new(body, origin) });
+    }
+}
+
+/// The kind of a list's items: empty for a plain `List`. A named `AllowList` is an object, not a list.
+fn list_of(document: &Value) -> Option<&str> {
+    let item_kind = document.text("/kind").strip_suffix("List")?;
+    (item_kind.is_empty() || (document.get("items").is_some() && document.name().is_empty())).then_some(item_kind)
+}
