@@ -2,7 +2,7 @@
 
 use granit_parser::Event;
 
-use super::parse::{MAX_DEPTH, events, key_text, pieces};
+use super::parse::{MAX_DEPTH, events, key_text, pieces, repair};
 use crate::model::Origin;
 
 #[derive(Default)]
@@ -110,7 +110,7 @@ fn documents_around(origin: &Origin) -> Vec<Node> {
     let mut documents = Vec::new();
     // Each open collection, whether it is a map, and the key that awaits its value.
     let mut open: Vec<(Node, bool, Option<Node>)> = Vec::new();
-    for (event, span) in events(piece.text).map_while(Result::ok) {
+    for (event, span) in events(&repair(piece.text)).map_while(Result::ok) {
         let mut node = Node { line: piece.lines_before + span.start.line(), ..Node::default() };
         match event {
             Event::MappingStart(..) | Event::SequenceStart(..) if open.len() > MAX_DEPTH => break,

@@ -45,12 +45,17 @@ pub fn of_bytes(bytes: &[u8]) -> Option<&'static Lookalike> {
 /// For a document whose parsing failed at `line`.
 pub fn of_broken_text(text: &str, line: usize) -> Option<&'static Lookalike> {
     let any_line = |test: fn(&str) -> bool| text.lines().any(test);
+    let near: Vec<_> = text.lines().take(line).skip(line.saturating_sub(3)).collect();
     let is_templated = text.lines().nth(line.saturating_sub(1)).is_some_and(|line| line.contains("{{"))
         || text.lines().take(line).any(|line| line.starts_with("{{") || line.starts_with("{%"));
     if any_line(|line| line.starts_with("<<<<<<< ")) {
         Some(&Lookalike { what: "a file with a merge conflict", hint: "resolve the conflict" })
     } else if any_line(|line| line.starts_with("```")) {
         Some(&Lookalike { what: "Markdown", hint: "remove the ``` lines and the text outside them" })
+    } else if near.iter().any(|line| line.trim_start().starts_with("//") || line.trim_start().starts_with("/*")) {
+        Some(&Lookalike { what: "JSON with comments", hint: "remove the comments" })
+    } else if near.iter().any(|line| line.contains(":\u{A0}")) {
+        Some(&Lookalike { what: "text with a non-breaking space after a colon", hint: "use plain spaces" })
     } else if is_templated && [".Values", ".Release", ".Chart", "include \""].iter().any(|sign| text.contains(sign)) {
         Some(&Lookalike { what: "a Helm template", hint: RENDER_CHART })
     } else if is_templated {

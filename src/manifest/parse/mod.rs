@@ -1,5 +1,6 @@
 //! YAML and JSON documents as JSON values, with kubectl's reading of every scalar.
 
+mod lenient;
 mod scalar;
 mod syntax;
 mod text;
@@ -11,11 +12,16 @@ use granit_parser::{Parser, StrInput};
 use serde_json::Value;
 
 use crate::model::{Origin, Problem, Problems, SourceFile};
+pub(super) use lenient::repair;
 pub(super) use scalar::{is_plain_string, key_text};
+use text::Piece;
 pub(super) use text::pieces;
+use tree::{Budget, Cause, Fault};
 
 pub const MAX_FILE_BYTES: usize = 64 << 20;
 pub(super) const MAX_DEPTH: usize = 100;
+/// YAML's own limit is 1024 characters, but JSON has none.
+const LONGEST_KEY: usize = 16 << 10;
 /// After this many broken documents, the rest of a file is not read.
 const MAX_ERRORS: usize = 10;
 
@@ -47,20 +53,34 @@ pub(super) fn parse(name: &str, bytes: &[u8]) -> Parsed {
         Ok(text) => Origin { file: Arc::new(SourceFile { name: name.into(), text }), line: 0 },
         Err(problem) => return Parsed { errors: vec![problem], ..parsed },
     };
-    let mut budget = tree::Budget::for_file(bytes.len());
+    let mut budget = Budget::for_file(bytes.len());
     for piece in pieces(&file.file.text) {
-        if let Err(fault) = tree::build(&piece, &file, &mut budget, &mut parsed) {
-            parsed.errors.push(syntax::explain(&fault, &piece, &file));
-            if budget.is_spent() || parsed.errors.len() >= MAX_ERRORS {
-                break;
+        match parse_piece(&piece, &file, &mut budget) {
+            Ok(found) => {
+                parsed.documents.extend(found.documents);
+                parsed.warnings.extend(found.warnings);
             }
+            Err(fault) => parsed.errors.push(syntax::explain(&fault, &piece, &file)),
+        }
+        if parsed.errors.len() >= MAX_ERRORS || (budget.is_spent() && !parsed.errors.is_empty()) {
+            break;
         }
     }
     parsed
 }
 
+fn parse_piece(piece: &Piece, file: &Origin, budget: &mut Budget) -> Result<Parsed, Fault> {
+    match tree::build(piece, file, budget) {
+        Err(Fault { cause: Cause::Syntax(error), .. }) if lenient::respelling(&error).is_some() => {
+            tree::build(&Piece { text: &repair(piece.text), ..*piece }, file, budget)
+        }
+        result => result,
+    }
+}
+
 pub(super) fn events(text: &str) -> Parser<'_, StrInput<'_>> {
-    Parser::new_from_str_with_options(text, granit_parser::options! { emit_comments: false })
+    let options = granit_parser::options! { emit_comments: false, simple_key_max_lookahead: LONGEST_KEY };
+    Parser::new_from_str_with_options(text, options)
 }
 
 #[cfg(test)]

@@ -31,7 +31,12 @@ pub fn decode(name: &str, bytes: &[u8]) -> Result<String, Problem> {
         // Files joined by `cat` have marks in the middle too.
         text = text.trim_start_matches('\u{FEFF}').replace("\n\u{FEFF}", "\n");
     }
-    if let Some(offset) = text.bytes().position(|byte| byte < b' ' && byte != b'\n' && byte != b'\t') {
+    let mut unprintable = text.find(is_unprintable);
+    if unprintable.is_some() && json_starts(&text).is_ok() {
+        text = escape_unprintable(&text);
+        unprintable = None;
+    }
+    if let Some(offset) = unprintable {
         return Err(refuse("the file holds a raw control character", line_at(text.as_bytes(), offset))
             .hint(r#"remove it, or write it as an escape in double quotes, such as "\u001b""#));
     }
@@ -39,6 +44,23 @@ pub fn decode(name: &str, bytes: &[u8]) -> Result<String, Problem> {
         text.push('\n');
     }
     Ok(text)
+}
+
+/// What YAML does not allow raw. A JSON string may hold those from U+007F on.
+fn is_unprintable(c: char) -> bool {
+    matches!(c, '\0'..='\u{8}' | '\u{B}'..='\u{1F}' | '\u{7F}'..='\u{84}' | '\u{86}'..='\u{9F}' | '\u{FFFE}' | '\u{FFFF}')
+}
+
+fn escape_unprintable(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for c in json.chars() {
+        if is_unprintable(c) {
+            escaped.push_str(&format!("\\u{:04x}", u32::from(c)));
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
 }
 
 fn line_at(bytes: &[u8], offset: usize) -> usize {

@@ -76,7 +76,7 @@ struct Open {
 struct Builder<'a> {
     file: &'a Origin,
     budget: &'a mut Budget,
-    parsed: &'a mut Parsed,
+    parsed: Parsed,
     open: Vec<Open>,
     anchors: HashMap<usize, Node>,
     item_lines: Vec<usize>,
@@ -84,8 +84,9 @@ struct Builder<'a> {
 
 const NOT_A_KEY: Cause = Cause::Meaning("a key must be a string, a number or a boolean");
 
-/// Adds the piece's documents and warnings to `parsed`.
-pub fn build(piece: &Piece, file: &Origin, budget: &mut Budget, parsed: &mut Parsed) -> Result<(), Fault> {
+/// The piece's documents and warnings.
+pub fn build(piece: &Piece, file: &Origin, budget: &mut Budget) -> Result<Parsed, Fault> {
+    let parsed = Parsed::default();
     let mut builder = Builder { file, budget, parsed, open: vec![], anchors: HashMap::new(), item_lines: vec![] };
     for event in events(piece.text) {
         let (event, span) =
@@ -93,7 +94,7 @@ pub fn build(piece: &Piece, file: &Origin, budget: &mut Budget, parsed: &mut Par
         let line = span.start.line();
         builder.take(event, piece.lines_before + line).map_err(|cause| Fault { line, cause })?;
     }
-    Ok(())
+    Ok(builder.parsed)
 }
 
 impl Builder<'_> {
