@@ -1,0 +1,114 @@
+//! The one kubelet endpoint that the node serves: container logs.
+
+use std::collections::HashMap;
+use std::net::Ipv4Addr;
+
+use anyhow::Result;
+use serde_json::Value;
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::net::TcpListener;
+use tokio::time::{sleep, timeout};
+use tokio_rustls::TlsAcceptor;
+
+use super::controller::SOON;
+use super::now;
+use crate::model::Json;
+use crate::sandbox::api::{Api, path};
+use crate::sandbox::request::read_head;
+
+const LOG: &str = "sandbox.kswell.dev/log";
+const BANNER: &str = "this pod is simulated by the kswell sandbox; its containers do not run";
+
+/// Returns the port.
+pub async fn start(api: &Api, tls: rustls::ServerConfig) -> Result<u16> {
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+    let (port, api, tls) = (listener.local_addr()?.port(), api.clone(), TlsAcceptor::from(std::sync::Arc::new(tls)));
+    tokio::spawn(async move {
+        loop {
+            let Ok((stream, _)) = listener.accept().await else {
+                sleep(SOON).await;
+                continue;
+            };
+            let (api, handshake) = (api.clone(), tls.accept(stream));
+            tokio::spawn(async move {
+                let mut stream = handshake.await?;
+                answer(&api, &mut stream).await?;
+                anyhow::Ok(stream.shutdown().await?)
+            });
+        }
+    });
+    Ok(port)
+}
+
+async fn answer(api: &Api, stream: &mut (impl AsyncRead + AsyncWrite + Unpin)) -> Result<()> {
+    let (_, target) = read_head(stream).await?;
+    let (route, query) = target.split_once('?').unwrap_or((&target, ""));
+    let query: HashMap<_, _> = form_urlencoded::parse(query.as_bytes()).collect();
+    let asks = |flag: &str| query.get(flag).is_some_and(|value| value == "true");
+    let ["", "containerLogs", namespace, name, container] = route.split('/').collect::<Vec<_>>()[..] else {
+        return respond(stream, "400 Bad Request", "the sandbox's pods are simulated, and have only logs").await;
+    };
+    let pod_path = path("pods", namespace, name);
+    let Some(mut pod) = api.get(&pod_path).await? else {
+        return respond(stream, "404 Not Found", &format!("pod {name:?} does not exist")).await;
+    };
+    if let Some(refusal) = refusal(&pod, container, asks("previous")) {
+        return respond(stream, "400 Bad Request", &refusal).await;
+    }
+
+    let render = |lines: &[&str]| -> String {
+        let prefix = if asks("timestamps") { now() + " " } else { String::new() };
+        lines.iter().map(|line| format!("{prefix}{line}\n")).collect()
+    };
+    let lines: Vec<&str> = [BANNER].into_iter().chain(text(&pod).lines()).collect();
+    let tail = query.get("tailLines").and_then(|count| count.parse().ok()).unwrap_or(lines.len());
+    respond(stream, "200 OK", &render(lines.get(lines.len().saturating_sub(tail)..).unwrap_or_default())).await?;
+
+    // The client sends nothing more, so a read ends only when it hangs up.
+    while asks("follow")
+        && !asks("previous")
+        && is_running(&pod, container)
+        && timeout(SOON, stream.read_u8()).await.is_err()
+    {
+        let Some(latest) = api.get(&pod_path).await?.filter(|latest| latest.uid() == pod.uid()) else { break };
+        let known = text(&pod).lines().zip(text(&latest).lines()).take_while(|(old, new)| old == new).count();
+        stream.write_all(render(&text(&latest).lines().skip(known).collect::<Vec<_>>()).as_bytes()).await?;
+        stream.flush().await?;
+        pod = latest;
+    }
+    Ok(())
+}
+
+async fn respond(stream: &mut (impl AsyncWrite + Unpin), status: &str, body: &str) -> Result<()> {
+    let response = format!("HTTP/1.1 {status}\r\nContent-Type: text/plain\r\nConnection: close\r\n\r\n{body}");
+    stream.write_all(response.as_bytes()).await?;
+    Ok(stream.flush().await?)
+}
+
+fn text(pod: &Value) -> &str {
+    pod.annotation(LOG).unwrap_or_default()
+}
+
+fn status_of<'a>(pod: &'a Value, container: &str) -> &'a Value {
+    let mut statuses = pod.items("/status/containerStatuses").iter().chain(pod.items("/status/initContainerStatuses"));
+    statuses.find(|status| status.text("/name") == container).unwrap_or(&Value::Null)
+}
+
+fn is_running(pod: &Value, container: &str) -> bool {
+    !status_of(pod, container).at("/state/running").is_null()
+}
+
+/// A kubelet's reason for having no such log.
+fn refusal(pod: &Value, container: &str, previous: bool) -> Option<String> {
+    let status = status_of(pod, container);
+    let which = format!("container {container:?} in pod {:?}", pod.name());
+    if !status.at("/lastState/terminated").is_null() {
+        None
+    } else if previous {
+        Some(format!("previous terminated {which} not found"))
+    } else if status.is_null() {
+        Some(format!("{which} is not available"))
+    } else {
+        status.at("/state/waiting/reason").as_str().map(|reason| format!("{which} is waiting to start: {reason}"))
+    }
+}
