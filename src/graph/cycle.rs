@@ -56,7 +56,8 @@ fn shortest_loop(pairs: impl Iterator<Item = (usize, usize)>) -> Option<Vec<usiz
     for mut component in kosaraju_scc(&graph) {
         component.sort();
         for &start in &component {
-            if (component.len() == 1 && !graph.contains_edge(start, start)) || (spent > SEARCH_BUDGET && best.is_some()) {
+            if (component.len() == 1 && !graph.contains_edge(start, start)) || (spent > SEARCH_BUDGET && best.is_some())
+            {
                 break;
             }
             let limit = best.as_ref().map_or(usize::MAX, Vec::len);

@@ -46,7 +46,8 @@ fn resolve<'a>(index: &Index<'a>, referrer: &Subject<'a>, reference: &'a Referen
     }
     // A cluster-scoped referrer has no namespace to lend, so it means its own app's object.
     if found.is_empty() && namespace.is_empty() {
-        let is_own = |&at: &usize| index.subjects[at].app == referrer.app && index.subjects[at].id.name == reference.name;
+        let is_own =
+            |&at: &usize| index.subjects[at].app == referrer.app && index.subjects[at].id.name == reference.name;
         found.extend((0..index.subjects.len()).filter(is_own).filter(fits));
     }
     // Apps can each declare a Namespace, and one copy is enough.
@@ -77,7 +78,8 @@ fn change_rules(draft: &mut Draft) -> Vec<Link> {
     let mut links = Vec::new();
     for ((app, group, before), followers) in followers {
         let Some(members) = members.get(&(app, group)) else { continue };
-        let (inside, outside): (Vec<_>, Vec<_>) = followers.into_iter().partition(|at| members.binary_search(at).is_ok());
+        let (inside, outside): (Vec<_>, Vec<_>) =
+            followers.into_iter().partition(|at| members.binary_search(at).is_ok());
         let others = |at: usize| members.iter().copied().filter(|&member| member != at).collect();
         // Two members that each wait for the rest already make a cycle, so more would add nothing.
         let sides = inside.iter().take(2).map(|&at| (vec![at], others(at))).chain([(outside, members.clone())]);

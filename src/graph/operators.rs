@@ -78,7 +78,7 @@ pub fn handled(index: &Index) -> Vec<Handled> {
         }
         for &object in objects.iter().filter(|&&at| kind != SERVICE || is_load_balancer(index, at)) {
             let scopes = BTreeSet::from(["", index.namespace(object)]);
-            let candidates = scopes.into_iter().filter_map(|scope| by_scope.get(scope)).flatten();
+            let candidates = scopes.iter().filter_map(|scope| by_scope.get(scope)).flatten();
             let best = candidates.clone().map(|&(evidence, _)| evidence).max();
             let likeliest = candidates.filter(|&&(evidence, _)| Some(evidence) == best);
             found.extend(likeliest.map(|&(evidence, by)| Handled { object, by, evidence }));
@@ -134,7 +134,8 @@ pub fn config_makers(draft: &mut Draft) -> Vec<Link> {
     let mut jobs = HashMap::<(Kind, &str), BTreeSet<usize>>::new();
     for (kind, plural) in [(SECRET, "secrets"), (CONFIG_MAP, "configmaps")] {
         for grant in grants.iter().filter(|grant| grant.allows(CREATE, "", plural) || grant.allows_everything()) {
-            for &job in grant.workloads.iter().filter(|&&at| index.kind(at) == JOB && grant.covers(index.namespace(at))) {
+            for &job in grant.workloads.iter().filter(|&&at| index.kind(at) == JOB && grant.covers(index.namespace(at)))
+            {
                 jobs.entry((kind, index.namespace(job))).or_default().insert(job);
             }
         }
@@ -190,8 +191,8 @@ pub fn operators_first(index: &Index, handled: &[Handled]) -> Vec<Link> {
     let link = |pair: &Handled| {
         // A workload that only reads the resource, or is told its name, may need it in order to start.
         let name = &index.subjects[pair.object].id.name;
-        let may_need_it =
-            pair.evidence == Evidence::Watches || index.template(pair.by).is_some_and(|pods| pods::mentions(pods, name));
+        let may_need_it = pair.evidence == Evidence::Watches
+            || index.template(pair.by).is_some_and(|pods| pods::mentions(pods, name));
         Link::new(pair.by, pair.object, if may_need_it { Applied } else { Ready }, "is handled by it")
     };
     let is_known = |pair: &&Handled| {

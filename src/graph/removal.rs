@@ -61,7 +61,9 @@ fn shared_namespaces(draft: &mut Draft) -> Vec<Link> {
 /// Webhooks, APIServices and converted CRDs go while their backends still answer.
 fn callers_first(index: &Index) -> Vec<Link> {
     let callers = webhooks::configurations(index).chain([API_SERVICE, CRD].map(|kind| index.of_kind(kind)).concat());
-    let links = |caller| webhooks::backend(index, caller).into_iter().map(move |part| Link::new(part, caller, Ready, "serves it"));
+    let links = |caller| {
+        webhooks::backend(index, caller).into_iter().map(move |part| Link::new(part, caller, Ready, "serves it"))
+    };
     callers.flat_map(links).collect()
 }
 
@@ -80,7 +82,9 @@ fn finalizers_first(draft: &mut Draft, handled: &[Handled]) -> Vec<Link> {
     };
     let at_risk: Vec<usize> = (0..index.subjects.len()).filter(is_at_risk).collect();
     let servers: Vec<usize> = (0..index.subjects.len()).filter(|&at| index.is_server(at)).collect();
-    links.extend(draft.between(&servers, &at_risk, Ready, "may handle it", || "custom resources with finalizers".into()));
+    links.extend(
+        draft.between(&servers, &at_risk, Ready, "may handle it", || "custom resources with finalizers".into()),
+    );
     links
 }
 
@@ -113,5 +117,8 @@ fn may_serve(index: &Index, at: usize) -> bool {
     let kind = index.kind(at);
     index.template(at).is_some()
         || kind.0 == kinds::ROLE.0
-        || matches!(kind, CRD | kinds::SERVICE_ACCOUNT | kinds::SECRET | kinds::CONFIG_MAP | kinds::SERVICE | kinds::CLAIM)
+        || matches!(
+            kind,
+            CRD | kinds::SERVICE_ACCOUNT | kinds::SECRET | kinds::CONFIG_MAP | kinds::SERVICE | kinds::CLAIM
+        )
 }

@@ -17,7 +17,7 @@ use crate::model::Stage;
 const NEVER: usize = usize::MAX;
 
 pub fn is_directory(stage: &Stage) -> bool {
-    &*stage.series == Stage::PATHS || stage.label.starts_with("directory")
+    &*stage.series == Stage::PATHS || stage.series.starts_with("directories:")
 }
 
 struct Series {
@@ -57,7 +57,7 @@ pub fn order(draft: &mut Draft) {
 }
 
 fn is_hook(stage: &Stage) -> bool {
-    !is_directory(stage) && stage.series.contains("hook")
+    &*stage.series == "helm-hooks"
 }
 
 impl Series {
@@ -107,7 +107,8 @@ impl Series {
             seeds.extend(draft.open_apis.iter().map(|&api| (moment(api, Applied), Delay { rank: NEVER, cause: api })));
         }
         for (&at, &own) in self.ranks.iter().filter(|_| draft.flow == Flow::In) {
-            let later = |cause: usize| self.ranks.get(&cause).filter(|&&rank| rank > own).map(|&rank| Delay { rank, cause });
+            let later =
+                |cause: usize| self.ranks.get(&cause).filter(|&&rank| rank > own).map(|&rank| Delay { rank, cause });
             match draft.helpers.get(&at) {
                 Some(helpers) => {
                     seeds.extend(helpers.iter().filter_map(|&by| later(by)).map(|delay| (moment(at, Ready), delay)));
@@ -152,7 +153,8 @@ impl Series {
 
         let labels = if draft.flow == Flow::In { &self.labels[..last] } else { &self.labels[1..] };
         let barriers: Vec<_> = labels.iter().map(|label| draft.add_node(Node::Barrier(label.clone()))).collect();
-        let (after, within) = (draft.reason("follows it", "includes it"), draft.reason("includes it", "is removed after it"));
+        let (after, within) =
+            (draft.reason("follows it", "includes it"), draft.reason("includes it", "is removed after it"));
         let chain = draft.reason("follows it", "is removed after it");
         draft.require(barriers.windows(2).map(|pair| Link::new(pair[0], pair[1], Ready, chain)));
 

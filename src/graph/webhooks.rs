@@ -6,11 +6,11 @@ use std::collections::BTreeSet;
 use petgraph::Direction::Incoming;
 use serde_json::Value;
 
+use super::Node;
 use super::Until::{self, Applied, Ready};
 use super::access::{self, Grant, WRITE, lists};
 use super::draft::{Draft, Link, moment};
 use super::index::Index;
-use super::Node;
 use crate::model::Json;
 use crate::model::kinds::{self, API_SERVICE, CRD, JOB, MUTATING_WEBHOOKS, SERVICE, VALIDATING_WEBHOOKS};
 

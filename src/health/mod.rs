@@ -1,1 +1,157 @@
-//! health
+//! Whether a live object works, and if not, why. `docs/readiness.md` states the rules.
+
+mod built_in;
+mod conditions;
+mod containers;
+mod diagnosis;
+mod ready_when;
+mod refusals;
+#[cfg(test)]
+mod tests;
+mod workloads;
+
+use serde_json::Value;
+
+pub use self::diagnosis::{Finding, LogSource, Surroundings, diagnose};
+use crate::model::{Api, Json, ReadyWhen, kinds};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Health {
+    Ready,
+    Waiting(String),
+    Failed(String),
+    /// Not waited for, and not known to work.
+    Unchecked(String),
+}
+
+/// What the object itself does not say about its readiness.
+#[derive(Clone, Debug, Default)]
+pub struct Expectation {
+    pub ready_when: Option<ReadyWhen>,
+    pub skip_wait: bool,
+    /// Its CRD has a Ready printer column.
+    pub advertises_ready: bool,
+    /// A claim's StorageClass is WaitForFirstConsumer, or could not be read.
+    pub binds_on_first_use: bool,
+    /// What only an operator or an APIService's backend could make ready is unchecked.
+    pub no_operators: bool,
+}
+
+/// The first check of a list to give a verdict decides. With none, the object is ready.
+type Check = fn(&Value, &Expectation) -> Option<Health>;
+
+fn checks(kind: (&str, &str)) -> &'static [Check] {
+    match kind {
+        kinds::DEPLOYMENT => workloads::DEPLOYMENT,
+        kinds::STATEFUL_SET => workloads::STATEFUL_SET,
+        kinds::DAEMON_SET => workloads::DAEMON_SET,
+        kinds::REPLICA_SET | kinds::REPLICATION_CONTROLLER => workloads::REPLICA_SET,
+        kinds::JOB => workloads::JOB,
+        kinds::POD => workloads::POD,
+        kinds::CLAIM => built_in::CLAIM,
+        kinds::SERVICE => built_in::SERVICE,
+        kinds::API_SERVICE => built_in::API_SERVICE,
+        kinds::CRD => built_in::CRD,
+        kinds::NAMESPACE => built_in::NAMESPACE,
+        (group, _) if kinds::is_built_in_group(group) => &[],
+        _ => conditions::CUSTOM_RESOURCE,
+    }
+}
+
+/// False for the built-in kinds that are ready once they are written.
+pub fn has_readiness(kind: (&str, &str)) -> bool {
+    !checks(kind).is_empty()
+}
+
+pub fn assess(live: &Value, expectation: &Expectation) -> Health {
+    let api = Api::of(live);
+    // Other writes cannot succeed before these two are ready, so they are always waited for.
+    if expectation.skip_wait && !matches!(api.key(), kinds::CRD | kinds::NAMESPACE) {
+        return Health::Unchecked("waiting is turned off".into());
+    }
+    let usual = || checks(api.key()).iter().find_map(|check| check(live, expectation)).unwrap_or(Health::Ready);
+    // A Job that removes itself on completion has its outcome, even while it goes.
+    if live.is_terminating() && !(api.key() == kinds::JOB && matches!(usual(), Health::Ready | Health::Failed(_))) {
+        return Health::Waiting("is being deleted".into());
+    }
+    let is_custom = !kinds::is_built_in_group(&api.group);
+    let health = match expectation.ready_when.as_ref().map(|wanted| ready_when::assess(live, wanted)) {
+        // What was asked for will not come about in a Job or rollout that has failed.
+        Some(waiting @ Health::Waiting(_)) if !is_custom => match usual() {
+            failed @ Health::Failed(_) => failed,
+            _ => waiting,
+        },
+        Some(health) => health,
+        None => usual(),
+    };
+    match health {
+        Health::Waiting(_) if expectation.no_operators && is_custom => {
+            Health::Unchecked("no operator runs here".into())
+        }
+        Health::Waiting(_) if expectation.no_operators && live.at("/spec/service").is_object() => {
+            Health::Unchecked("its backend does not run here".into())
+        }
+        health => health,
+    }
+}
+
+/// Whether a CRD's printer columns promise a Ready condition at this version.
+pub fn advertises_ready(crd: &Value, version: &str) -> bool {
+    let versions = crd.items("/spec/versions").iter().filter(|served| served.text("/name") == version);
+    versions.flat_map(|served| served.items("/additionalPrinterColumns")).any(|column| {
+        let path = column.text("/jsonPath").replace([' ', '\\'], "").replace('\'', "\"");
+        path.contains(".status.conditions[") && path.contains("type==\"Ready\"")
+    })
+}
+
+/// The label selector for a workload's pods, and for a Deployment's ReplicaSets.
+pub fn pod_selector(live: &Value) -> Option<String> {
+    let (labels, expressions) = match Api::of(live).key() {
+        kinds::REPLICATION_CONTROLLER => ("/spec/selector", &[][..]),
+        // A CronJob has no selector, but its pods carry the labels of its template.
+        kinds::CRON_JOB => ("/spec/jobTemplate/spec/template/metadata/labels", &[][..]),
+        kinds::DEPLOYMENT | kinds::STATEFUL_SET | kinds::DAEMON_SET | kinds::REPLICA_SET | kinds::JOB => {
+            ("/spec/selector/matchLabels", live.items("/spec/selector/matchExpressions"))
+        }
+        _ => return None,
+    };
+    let mut terms: Vec<_> = live.entries(labels).map(|(key, value)| format!("{key}={}", value.text(""))).collect();
+    for expression in expressions {
+        let key = expression.text("/key");
+        let values = expression.items("/values").iter().filter_map(Value::as_str).collect::<Vec<_>>().join(",");
+        terms.push(match expression.text("/operator") {
+            "In" => format!("{key} in ({values})"),
+            "NotIn" => format!("{key} notin ({values})"),
+            "Exists" => key.into(),
+            "DoesNotExist" => format!("!{key}"),
+            _ => return None,
+        });
+    }
+    // An empty selector would match every pod in the namespace.
+    (!terms.is_empty()).then(|| terms.join(","))
+}
+
+/// What keeps a terminating object from going.
+pub fn deletion_blockers(live: &Value) -> Health {
+    const REMAINS: &[&str] = &[
+        "NamespaceContentRemaining",
+        "NamespaceFinalizersRemaining",
+        "NamespaceDeletionContentFailure",
+        "NamespaceDeletionGroupVersionParsingFailure",
+    ];
+    let said = |kind: &str| live.condition(kind).filter(|_| live.condition_is_true(kind)).map(|it| it.text("/message"));
+    let mut reasons = Vec::new();
+    if Api::of(live).key() == kinds::NAMESPACE {
+        if let Some(message) = said("NamespaceDeletionDiscoveryFailure") {
+            return Health::Failed(format!("cannot finish deleting while an API does not answer: {message}"));
+        }
+        reasons.extend(REMAINS.iter().filter_map(|kind| said(kind)).map(String::from));
+    }
+    let finalizers: Vec<_> = live.items("/metadata/finalizers").iter().filter_map(Value::as_str).collect();
+    match finalizers.as_slice() {
+        [] => {}
+        [only] => reasons.push(format!("held by finalizer {only}")),
+        several => reasons.push(format!("held by finalizers {}", several.join(", "))),
+    }
+    Health::Waiting(if reasons.is_empty() { "is being deleted".into() } else { reasons.join("; ") })
+}

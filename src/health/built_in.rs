@@ -1,0 +1,47 @@
+//! Readiness of the built-in kinds that run no pods.
+
+use serde_json::Value;
+
+use super::conditions::{explain, holds};
+use super::{Check, Expectation, Health};
+use crate::model::Json;
+
+pub const CLAIM: &[Check] = &[bound];
+pub const SERVICE: &[Check] = &[has_address];
+pub const API_SERVICE: &[Check] = &[available];
+pub const CRD: &[Check] = &[names_accepted, established];
+pub const NAMESPACE: &[Check] = &[active];
+
+fn bound(live: &Value, expectation: &Expectation) -> Option<Health> {
+    match live.text("/status/phase") {
+        "Bound" => None,
+        "Lost" => Some(Health::Failed("its volume is lost".into())),
+        _ if expectation.binds_on_first_use => None,
+        _ => Some(Health::Waiting("not bound to a volume yet".into())),
+    }
+}
+
+fn has_address(live: &Value, _: &Expectation) -> Option<Health> {
+    let lacks_one = live.text("/spec/type") == "LoadBalancer"
+        && live.items("/status/loadBalancer/ingress").is_empty()
+        && live.items("/spec/externalIPs").is_empty();
+    lacks_one.then(|| Health::Waiting("its load balancer has no address yet".into()))
+}
+
+fn available(live: &Value, _: &Expectation) -> Option<Health> {
+    let condition = live.condition("Available").unwrap_or(&Value::Null);
+    holds(live, "Available").is_none().then(|| Health::Waiting(explain("not available", condition)))
+}
+
+fn names_accepted(live: &Value, _: &Expectation) -> Option<Health> {
+    let refusal = live.condition("NamesAccepted").filter(|condition| condition.text("/status") == "False")?;
+    Some(Health::Failed(explain("its names were refused", refusal)))
+}
+
+fn established(live: &Value, _: &Expectation) -> Option<Health> {
+    holds(live, "Established").is_none().then(|| Health::Waiting("not established yet".into()))
+}
+
+fn active(live: &Value, _: &Expectation) -> Option<Health> {
+    (live.text("/status/phase") == "Terminating").then(|| Health::Waiting("is being deleted".into()))
+}

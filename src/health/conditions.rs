@@ -1,0 +1,77 @@
+//! The conventions of `status`: generations and conditions, which are all that a custom resource has.
+
+use jiff::Timestamp;
+use serde_json::Value;
+
+use super::{Check, Expectation, Health};
+use crate::model::Json;
+
+pub const CUSTOM_RESOURCE: &[Check] = &[suspended, behind, stalled, reconciling, ready, promised];
+
+pub fn unobserved() -> Health {
+    Health::Waiting("its controller has not seen this change yet".into())
+}
+
+/// Whether `holder` (the status or one condition) says that it describes an earlier generation.
+pub fn is_stale(live: &Value, holder: &Value) -> bool {
+    // Some operators write the number as a string.
+    let observed = holder.int("/observedGeneration").or_else(|| holder.text("/observedGeneration").parse().ok());
+    observed.zip(live.int("/metadata/generation")).is_some_and(|(observed, generation)| observed < generation)
+}
+
+/// For controllers that always report a generation, so that a status without one is not theirs yet.
+pub fn is_observed(live: &Value) -> bool {
+    live.int("/status/observedGeneration").is_some() && !is_stale(live, live.at("/status"))
+}
+
+pub fn time(value: &Value, pointer: &str) -> Option<Timestamp> {
+    value.text(pointer).parse().ok()
+}
+
+/// When the spec was last written, as far as the field managers tell.
+pub fn last_change(live: &Value) -> Option<Timestamp> {
+    let entries = live.items("/metadata/managedFields").iter();
+    entries.filter(|entry| entry.at("/fieldsV1/f:spec").is_object()).filter_map(|entry| time(entry, "/time")).max()
+}
+
+/// `headline`, then the condition's reason and message where it has them.
+pub fn explain(headline: &str, condition: &Value) -> String {
+    let parts = [headline, condition.text("/reason"), condition.text("/message").trim()];
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": ")
+}
+
+/// The condition of this type, if it is true of the current generation.
+pub fn holds<'a>(live: &'a Value, kind: &str) -> Option<&'a Value> {
+    live.condition(kind).filter(|condition| condition.text("/status") == "True" && !is_stale(live, condition))
+}
+
+/// An operator that is told to leave a resource alone will not bring its status up to date.
+fn suspended(live: &Value, _: &Expectation) -> Option<Health> {
+    let field = ["/spec/suspend", "/spec/paused"].into_iter().find(|field| live.flag(field))?;
+    Some(Health::Unchecked(if field == "/spec/paused" { "paused" } else { "suspended" }.into()))
+}
+
+fn behind(live: &Value, _: &Expectation) -> Option<Health> {
+    is_stale(live, live.at("/status")).then(unobserved)
+}
+
+fn stalled(live: &Value, _: &Expectation) -> Option<Health> {
+    holds(live, "Stalled").map(|condition| Health::Failed(explain("stalled", condition)))
+}
+
+fn reconciling(live: &Value, _: &Expectation) -> Option<Health> {
+    holds(live, "Reconciling").map(|condition| Health::Waiting(explain("reconciling", condition)))
+}
+
+fn ready(live: &Value, _: &Expectation) -> Option<Health> {
+    let condition = live.condition("Ready")?;
+    Some(match condition.text("/status") {
+        _ if is_stale(live, condition) => unobserved(),
+        "True" => Health::Ready,
+        _ => Health::Waiting(explain("not ready", condition)),
+    })
+}
+
+fn promised(_: &Value, expectation: &Expectation) -> Option<Health> {
+    expectation.advertises_ready.then(|| Health::Waiting("has no Ready condition yet".into()))
+}

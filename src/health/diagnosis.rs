@@ -1,0 +1,217 @@
+//! Why an object is not ready: the chain from it to its pods and their containers.
+
+use jiff::Timestamp;
+use serde_json::Value;
+
+use super::conditions::{explain, is_observed, time};
+use super::{containers, refusals};
+use crate::model::{Api, Json, count, kinds};
+
+const MOST_FINDINGS: usize = 4;
+const MOST_EVENTS: usize = 3;
+
+#[derive(Clone, Debug, Default)]
+pub struct Surroundings {
+    pub replica_sets: Vec<Value>,
+    /// For a Pod, itself.
+    pub pods: Vec<Value>,
+    /// The namespace's core/v1 Warning events.
+    pub events: Vec<Value>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    /// Such as `pod web-7d9c-x2 container main`.
+    pub subject: String,
+    /// Such as `CrashLoopBackOff, exit 1, 3 restarts`.
+    pub message: String,
+    /// It will not pass by itself.
+    pub fatal: bool,
+    /// Oldest first.
+    pub events: Vec<String>,
+    pub logs: Option<LogSource>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct LogSource {
+    pub pod: String,
+    pub container: String,
+    /// The output of the run before the current one.
+    pub previous: bool,
+}
+
+/// An object's own pods, by revision.
+pub struct Family<'a> {
+    /// What creates the current pods: a Deployment's newest ReplicaSet, or else the object itself.
+    pub creator: &'a Value,
+    pub current: Vec<&'a Value>,
+    pub old: Vec<&'a Value>,
+    pub terminating: usize,
+    /// A Deployment has had an earlier revision.
+    pub has_history: bool,
+}
+
+/// Something wrong with one pod.
+pub struct Trouble {
+    /// Pods with the same container and cause are alike.
+    pub cause: String,
+    pub container: Option<String>,
+    pub message: String,
+    pub severity: Severity,
+    /// Whether the logs worth reading are those of the previous run, if there are any.
+    pub previous_logs: Option<bool>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    Fatal,
+    Fault,
+    Slow,
+}
+
+/// Worst first, with alike pods folded into one finding.
+pub fn diagnose(live: &Value, surroundings: &Surroundings) -> Vec<Finding> {
+    let api = Api::of(live);
+    let mut findings = Vec::new();
+    if let Some(family) = family(live, api.key(), surroundings) {
+        findings.extend(refusals::find(live, &family, &surroundings.events));
+        findings.extend(pod_findings(api.key(), &family, &surroundings.events));
+        findings.sort_by_key(|finding| !finding.fatal);
+    }
+    if findings.is_empty() && api.key() != kinds::POD {
+        let mut events = event_lines(live, &surroundings.events);
+        let subject = format!("{} {}", api.kind.to_lowercase(), live.name());
+        findings.extend(events.pop().map(|message| Finding { subject, message, fatal: false, events, logs: None }));
+    }
+    findings.truncate(MOST_FINDINGS);
+    findings
+}
+
+fn is_owned_by(object: &Value, owner: &Value) -> bool {
+    object.items("/metadata/ownerReferences").iter().any(|reference| reference.text("/uid") == owner.uid())
+}
+
+/// `None` for a kind without pods, and while the controller has not said which revision is current.
+fn family<'a>(live: &'a Value, kind: (&str, &str), around: &'a Surroundings) -> Option<Family<'a>> {
+    const REVISION: &str = "deployment.kubernetes.io/revision";
+    kinds::pod_template_keys(kind).filter(|_| matches!(kind, kinds::JOB | kinds::POD) || is_observed(live))?;
+    let sets: Vec<&Value> = around.replica_sets.iter().filter(|set| is_owned_by(set, live)).collect();
+    let creator = match kind {
+        kinds::DEPLOYMENT => *sets.iter().find(|set| set.annotation(REVISION) == live.annotation(REVISION))?,
+        _ => live,
+    };
+    let is_current = |pod: &Value| match kind {
+        // A paused Deployment makes no ReplicaSet for a new template.
+        kinds::DEPLOYMENT => is_owned_by(pod, creator) && !live.flag("/spec/paused"),
+        kinds::STATEFUL_SET => pod.label("controller-revision-hash") == Some(live.text("/status/updateRevision")),
+        kinds::DAEMON_SET => {
+            pod.label("pod-template-generation") == live.annotation("deprecated.daemonset.template.generation")
+        }
+        _ => true,
+    };
+    let is_own = |pod: &&Value| is_owned_by(pod, live) || sets.iter().any(|set| is_owned_by(pod, set));
+    let pods = if kind == kinds::POD { vec![live] } else { around.pods.iter().filter(is_own).collect() };
+    let (terminating, running): (Vec<&Value>, Vec<&Value>) = pods.into_iter().partition(|pod| pod.is_terminating());
+    let (current, old) = running.into_iter().partition(|pod| is_current(pod));
+    Some(Family { creator, current, old, terminating: terminating.len(), has_history: sets.len() > 1 })
+}
+
+fn pod_findings(kind: (&str, &str), family: &Family, events: &[Value]) -> Vec<Finding> {
+    let mut troubles: Vec<(&Value, Trouble)> = Vec::new();
+    for &pod in &family.current {
+        troubles.extend(pod_troubles(pod, kind, events).into_iter().map(|trouble| (pod, trouble)));
+    }
+    // A StatefulSet replaces no pod while one is not ready, so an old pod can be what holds it up.
+    for &pod in family.old.iter().filter(|_| kind == kinds::STATEFUL_SET) {
+        for mut trouble in pod_troubles(pod, kind, events) {
+            trouble.severity = trouble.severity.max(Severity::Fault);
+            trouble.cause += " (old)";
+            trouble.message += "; this pod is of the old revision, and may have to be deleted for the rollout to go on";
+            troubles.push((pod, trouble));
+        }
+    }
+    // The newest pod speaks for those like it: for a Job, that is the last attempt.
+    troubles.sort_by_key(|(pod, trouble)| {
+        (trouble.severity, std::cmp::Reverse(pod.text("/metadata/creationTimestamp")), pod.name())
+    });
+    let mut folded: Vec<(&Value, Trouble, usize)> = Vec::new();
+    for (pod, trouble) in troubles {
+        match folded.iter_mut().find(|(_, like, _)| like.cause == trouble.cause && like.container == trouble.container)
+        {
+            Some((.., others)) => *others += 1,
+            None => folded.push((pod, trouble, 0)),
+        }
+    }
+    folded.into_iter().map(|(pod, trouble, others)| finding(pod, trouble, others, events)).collect()
+}
+
+fn finding(pod: &Value, trouble: Trouble, others: usize, events: &[Value]) -> Finding {
+    let container = trouble.container.as_ref().map(|name| format!(" container {name}")).unwrap_or_default();
+    let more = if others > 0 { format!(" (and {} like it)", count(others, "more pod")) } else { String::new() };
+    let logs = trouble.container.zip(trouble.previous_logs);
+    Finding {
+        subject: format!("pod {}{container}", pod.name()),
+        message: trouble.message + &more,
+        fatal: trouble.severity == Severity::Fatal,
+        events: event_lines(pod, events),
+        logs: logs.map(|(container, previous)| LogSource { pod: pod.name().into(), container, previous }),
+    }
+}
+
+fn pod_troubles(pod: &Value, owner: (&str, &str), events: &[Value]) -> Vec<Trouble> {
+    if pod.text("/status/phase") == "Succeeded" || pod.condition_is_true("Ready") {
+        return Vec::new();
+    }
+    let events = events_about(pod, events);
+    let mut troubles = containers::troubles(pod, &events, owner == kinds::JOB);
+    if troubles.iter().all(|trouble| trouble.severity == Severity::Slow)
+        && let Some((cause, message)) = held_up(pod, &events)
+    {
+        let cause = cause.into();
+        troubles = vec![Trouble { cause, container: None, message, severity: Severity::Fault, previous_logs: None }];
+    }
+    troubles
+}
+
+/// What stops the pod as a whole. A node or a volume may yet appear, and an evicted pod is replaced.
+fn held_up<'a>(pod: &'a Value, events: &[&'a Value]) -> Option<(&'a str, String)> {
+    const SETTING_UP: &[&str] = &["FailedMount", "FailedAttachVolume", "FailedCreatePodSandBox"];
+    if let Some(condition) = pod.condition("PodScheduled").filter(|condition| condition.text("/status") == "False") {
+        return Some(("unscheduled", explain("", condition)));
+    }
+    if pod.text("/status/phase") == "Failed" {
+        return Some(("failed", explain("failed", pod.at("/status"))));
+    }
+    let event = events.iter().rev().find(|event| SETTING_UP.contains(&event.text("/reason")))?;
+    (pod.text("/status/phase") == "Pending").then(|| (event.text("/reason"), explain("", event)))
+}
+
+pub fn event_time(event: &Value) -> Option<Timestamp> {
+    let fields = ["/series/lastObservedTime", "/lastTimestamp", "/eventTime", "/metadata/creationTimestamp"];
+    fields.into_iter().find_map(|field| time(event, field))
+}
+
+/// Oldest first. An earlier object of the same name does not count.
+pub fn events_about<'a>(object: &Value, events: &'a [Value]) -> Vec<&'a Value> {
+    let is_about = |event: &&Value| match event.text("/involvedObject/uid") {
+        "" => {
+            event.text("/involvedObject/name") == object.name()
+                && ["", event.text("/involvedObject/kind")].contains(&object.text("/kind"))
+        }
+        uid => uid == object.uid(),
+    };
+    let mut found: Vec<_> = events.iter().filter(is_about).collect();
+    found.sort_by_cached_key(|event| event_time(event));
+    found
+}
+
+fn event_lines(object: &Value, events: &[Value]) -> Vec<String> {
+    let mut lines = Vec::new();
+    for line in events_about(object, events).into_iter().rev().map(|event| explain("", event)) {
+        if lines.len() < MOST_EVENTS && !lines.contains(&line) {
+            lines.push(line);
+        }
+    }
+    lines.reverse();
+    lines
+}
