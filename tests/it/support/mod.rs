@@ -1,0 +1,27 @@
+//! The harness. A test starts from a [`World`]; the rest hangs off it.
+
+mod accounts;
+mod aggregated;
+mod api;
+mod command;
+mod home;
+mod outcome;
+mod plane;
+mod process;
+mod proxy;
+mod server;
+mod tools;
+mod wait;
+mod webhook;
+mod world;
+
+pub use aggregated::{AggregatedApi, Features};
+pub use outcome::Outcome;
+pub use plane::Plane;
+pub use proxy::{Fault, Proxy};
+pub use rustix::process::Signal;
+pub use server::{Request, Server, respond};
+pub use tools::{test_data, tools};
+pub use wait::{wait_for, wait_until};
+pub use webhook::{Verdict, Webhook};
+pub use world::World;

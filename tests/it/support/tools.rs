@@ -1,0 +1,82 @@
+//! What some tests need from outside: real neighbouring tools, and other projects' manifests.
+//! Each is an `Option`, and says so on stderr when a test has to be skipped.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::home::cache;
+
+pub struct Tools;
+
+pub fn tools() -> Tools {
+    Tools
+}
+
+impl Tools {
+    pub fn kubectl(&self) -> Option<PathBuf> {
+        tool("kubectl", "kubernetes-client=1.34.3", "version --client", "v1.")
+    }
+
+    pub fn kustomize(&self) -> Option<PathBuf> {
+        tool("kustomize", "kustomize=5.8.1", "version", "v5.")
+    }
+
+    pub fn helm3(&self) -> Option<PathBuf> {
+        tool("helm", "kubernetes-helm=3.19.0", "version --short", "v3.")
+    }
+
+    pub fn helm4(&self) -> Option<PathBuf> {
+        tool("helm", "kubernetes-helm=4.2.0", "version --short", "v4.")
+    }
+
+    pub fn flux(&self) -> Option<PathBuf> {
+        tool("flux", "flux=2.8.8", "--version", "version 2.")
+    }
+}
+
+/// The folder named by `KSWELL_TEST_DATA`, which holds `bundles` and `schemas`.
+pub fn test_data() -> Option<PathBuf> {
+    let Some(dir) = std::env::var_os("KSWELL_TEST_DATA").filter(|dir| !dir.is_empty()) else {
+        return skipped("KSWELL_TEST_DATA is not set");
+    };
+    Some(fs::canonicalize(dir).expect("KSWELL_TEST_DATA names no folder"))
+}
+
+/// The pinned package, or else the program on PATH if `probe` shows that it is of the `major` version.
+fn tool(name: &str, package: &str, probe: &str, major: &str) -> Option<PathBuf> {
+    let is_major = |path: &PathBuf| {
+        let output = Command::new(path).args(probe.split(' ')).output();
+        output.is_ok_and(|output| String::from_utf8_lossy(&output.stdout).contains(major))
+    };
+    let prefix = cache().join(package.replace('=', "-"));
+    match install(package, &prefix) {
+        Ok(()) => Some(prefix.join("bin").join(name)),
+        Err(why) => which::which(name).ok().filter(is_major).or_else(|| skipped(&format!("no {package}: {why}"))),
+    }
+}
+
+fn install(package: &str, prefix: &Path) -> Result<(), String> {
+    let lock = File::create(cache().join("tools.lock")).unwrap();
+    lock.lock().unwrap();
+    let complete = prefix.join("complete");
+    if complete.exists() {
+        return Ok(());
+    }
+    let client = ["micromamba", "mamba", "conda"].into_iter().find_map(|name| which::which(name).ok());
+    let mut create = Command::new(client.ok_or("micromamba, mamba or conda would install it")?);
+    fs::remove_dir_all(prefix).ok();
+    create.args(["create", "--yes", "--override-channels", "--channel", "conda-forge", "--prefix"]);
+    let output = create.arg(prefix).arg(package).output().map_err(|error| error.to_string())?;
+    if !output.status.success() {
+        return Err(String::from_utf8_lossy(&output.stderr).into_owned());
+    }
+    fs::write(complete, "").map_err(|error| error.to_string())
+}
+
+fn skipped<T>(why: &str) -> Option<T> {
+    // Straight to the stream, which the test runner does not capture.
+    writeln!(std::io::stderr(), "SKIPPED {}: {why}", std::thread::current().name().unwrap_or("a test")).ok();
+    None
+}
