@@ -10,6 +10,7 @@ use rcgen::{
     BasicConstraints, Certificate, CertificateParams, CertifiedIssuer, DnType, ExtendedKeyUsagePurpose, IsCa, KeyPair,
     KeyUsagePurpose,
 };
+use rustls::crypto::CryptoProvider;
 use rustls::pki_types::{CertificateDer, PrivatePkcs8KeyDer};
 use rustls::server::WebPkiClientVerifier;
 use rustls::{RootCertStore, ServerConfig};
@@ -62,7 +63,7 @@ impl Credentials {
 
     /// TLS for the simulated kubelet, which only the API server's certificate gets through.
     pub fn kubelet_tls(&self) -> Result<ServerConfig> {
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let provider = crypto();
         let mut roots = RootCertStore::empty();
         roots.add(self.authority().clone())?;
         let clients = WebPkiClientVerifier::builder_with_provider(roots.into(), provider.clone()).build()?;
@@ -95,6 +96,11 @@ impl Identity {
         write(&format!("{name}.key"), key.serialize_pem())?;
         Ok(Self { authority, certificate, key })
     }
+}
+
+#[expect(deprecated, reason = "ring has no post-quantum key exchange, but it is what kube is built with here")]
+pub fn crypto() -> Arc<CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
 }
 
 fn write(name: &str, content: String) -> Result<()> {

@@ -80,11 +80,20 @@ impl Sandbox {
             owner_pid: options.owner_pid.or_else(|| std::env::var("KSWELL_SANDBOX_OWNER_PID").ok()?.parse().ok()),
         };
         progress(&format!("starting Kubernetes {} in the sandbox", settings.binaries.version));
-        let started = self.start(&settings).await;
-        if started.is_err() {
+        let mut retries = 0..2;
+        loop {
+            let problem = match self.start(&settings).await {
+                Ok(running) => return Ok(running),
+                Err(problem) => problem,
+            };
             self.directory.stop().await?;
+            // Another program can take a port between our picking it and its server's start.
+            let lost_a_port = problem.details.iter().any(|line| line.contains("address already in use"));
+            if !lost_a_port || retries.next().is_none() {
+                return Err(problem);
+            }
+            self.directory.remove()?;
         }
-        started
     }
 
     /// Stops the sandbox and discards what it held. False if none of it was running.

@@ -12,7 +12,7 @@ use rustix::process::{Pid, kill_process, test_kill_process};
 use serde_json::{Value, json};
 use ureq::tls::{Certificate, ClientCert, PrivateKey, RootCerts, TlsConfig};
 
-use crate::support::{Signal, Verdict, Webhook, World, wait_until};
+use crate::support::{Signal, Verdict, Webhook, World, crypto, wait_until};
 
 fn pids(dir: &Path) -> [Pid; 4] {
     ["supervisor", "etcd", "kube-apiserver", "kube-controller-manager"].map(|name| {
@@ -145,7 +145,7 @@ fn status_of(url: &str, dir: &Path, authority: &str, certificate: Option<&str>) 
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::new_with_certs(&certificates(format!("{authority}-ca.crt"))))
         .client_cert(client)
-        .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
+        .unversioned_rustls_crypto_provider(crypto());
     let config = ureq::Agent::config_builder().tls_config(tls.build()).proxy(None).http_status_as_error(false);
     ureq::Agent::from(config.build()).get(url).call().ok().map(|response| response.status().as_u16())
 }

@@ -14,6 +14,7 @@ use ureq::tls::{RootCerts, TlsConfig};
 use super::Progress;
 use crate::model::Problem;
 use crate::programs::create_private_dir;
+use crate::sandbox::credentials::crypto;
 use crate::sandbox::version::Version;
 
 const KUBERNETES_RELEASES: &str = "https://dl.k8s.io/release";
@@ -49,9 +50,7 @@ fn agent(url: &str) -> Result<ureq::Agent> {
         Some("http") if local => true,
         _ => bail!("KSWELL_SANDBOX_MIRROR must start with https://, unless it is on localhost"),
     };
-    let tls = TlsConfig::builder()
-        .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
+    let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).unversioned_rustls_crypto_provider(crypto());
     let config = ureq::Agent::config_builder()
         .tls_config(tls.build())
         .https_only(!plain)

@@ -101,3 +101,18 @@ fn a_question_can_be_answered_on_a_terminal() {
     let outcome = world.program("sh", "ask").terminal().spawn().wait_for("sure?").types("y\n").wait();
     assert_eq!(outcome.snapshot(), "status: 3\n--- stdout\nsure? y\ngot y in [dir] after [duration]\n--- stderr\n");
 }
+
+#[test]
+fn the_tools_are_the_versions_that_tests_ask_for() {
+    let world = World::offline();
+    for (tool, args, version) in [
+        (tools().kustomize(), "version", "v5."),
+        (tools().helm3(), "version --short", "v3."),
+        (tools().helm4(), "version --short", "v4."),
+        (tools().flux(), "--version", "version 2."),
+    ] {
+        if let Some(tool) = tool {
+            world.program(tool, args).run().succeeds().says(version);
+        }
+    }
+}

@@ -104,3 +104,16 @@ fn named_binaries_are_used_or_refused_but_never_passed_over() {
     // The same programs are on this world's PATH.
     world.command("sandbox up").env_remove("KSWELL_SANDBOX_BIN").run().fails_with(1).says("no space left");
 }
+
+#[test]
+fn a_lost_port_gets_two_more_tries() {
+    let world = World::offline();
+    let etcd =
+        format!("#!/bin/sh\necho try >> '{}'; echo 'bind: address already in use'", world.path("tries").display());
+    world
+        .stand_in("etcd", &etcd)
+        .stand_in("kube-apiserver", "#!/bin/sh")
+        .stand_in("kube-controller-manager", "#!/bin/sh");
+    world.command("sandbox up").env_remove("KSWELL_SANDBOX_BIN").run().fails_with(1).says("address already in use");
+    assert_eq!(world.read("tries"), "try\ntry\ntry\n");
+}

@@ -10,6 +10,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
+use super::server::crypto;
 use super::wait::{PATIENCE, poll, wait_for};
 use super::world::unindent;
 
@@ -44,7 +45,7 @@ impl Api {
     pub(super) fn new(config: &Value, namespace: &str) -> Self {
         let tls = TlsConfig::builder()
             .root_certs(RootCerts::new_with_certs(&[authority(config)]))
-            .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
+            .unversioned_rustls_crypto_provider(crypto());
         let agent = ureq::Agent::config_builder().tls_config(tls.build()).proxy(None).http_status_as_error(false);
         Self {
             agent: agent.timeout_global(Some(PATIENCE)).build().into(),

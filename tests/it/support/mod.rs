@@ -20,7 +20,7 @@ pub use outcome::Outcome;
 pub use plane::Plane;
 pub use proxy::{Fault, Proxy};
 pub use rustix::process::Signal;
-pub use server::{Request, Server, respond};
+pub use server::{Request, Server, crypto, respond};
 pub use tools::{test_data, tools};
 pub use wait::{wait_for, wait_until};
 pub use webhook::{Verdict, Webhook};

@@ -13,6 +13,7 @@ use http_body_util::combinators::UnsyncBoxBody;
 use http_body_util::{BodyExt, Full, StreamBody};
 use hyper::body::{Frame, Incoming};
 use hyper_util::rt::TokioIo;
+use rustls::crypto::CryptoProvider;
 use rustls::pki_types::PrivatePkcs8KeyDer;
 use serde_json::{Value, json};
 use tokio::io::{AsyncRead, AsyncWrite};
@@ -67,6 +68,11 @@ impl Request {
     }
 }
 
+#[expect(deprecated, reason = "ring has no post-quantum key exchange, but it is what kube is built with here")]
+pub fn crypto() -> Arc<CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
+}
+
 pub fn respond(status: u16, body: impl Into<Bytes>) -> Response {
     let body = Full::new(body.into()).map_err(|never| match never {}).boxed_unsync();
     http::Response::builder().status(status).header("Content-Type", "application/json").body(body).unwrap()
@@ -118,7 +124,9 @@ impl Server {
     {
         let identity = rcgen::generate_simple_self_signed(["localhost".to_owned(), "127.0.0.1".to_owned()]).unwrap();
         let key = PrivatePkcs8KeyDer::from(identity.signing_key.serialize_der());
-        let config = rustls::ServerConfig::builder().with_no_client_auth();
+        let config =
+            rustls::ServerConfig::builder_with_provider(crypto()).with_safe_default_protocol_versions().unwrap();
+        let config = config.with_no_client_auth();
         let config = config.with_single_cert(vec![identity.cert.der().clone()], key.into()).unwrap();
         let handler: Handler = Arc::new(move |request| handler(request).boxed());
         Self::new(Some(Arc::new(config).into()), BASE64_STANDARD.encode(identity.cert.pem()), handler)
