@@ -1,1 +1,19 @@
-//! cluster
+//! Talking to an API server: connecting as kubectl does, and requests with bounded, visible retries.
+
+mod client;
+mod credentials;
+mod discovery;
+mod fence;
+mod kubeconfig;
+mod objects;
+mod request;
+mod retry;
+mod throttle;
+mod transport;
+mod watch;
+
+pub use client::Cluster;
+pub use fence::{Fence, Permission};
+pub use kubeconfig::{Connection, KubeconfigSource};
+pub use objects::{LogOptions, Written};
+pub use watch::Change;

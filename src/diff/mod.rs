@@ -11,7 +11,7 @@ mod predict;
 mod redact;
 mod sequence;
 
-pub use compare::{Comparison, FieldChange, compare};
+pub use compare::{Comparison, compare};
 pub use hunks::{Hunk, hunks};
 pub use lines::{Line, Sign};
 pub use mask::Mask;

@@ -1,1 +1,26 @@
-//! engine
+//! Observes a cluster for the planner, runs plans, and keeps records, locks and history. It reports
+//! through events, and decides nothing itself.
+
+mod diagnose;
+mod event;
+mod history;
+mod inquire;
+mod lock;
+mod logs;
+mod planning;
+mod report;
+mod run;
+mod session;
+mod status;
+mod store;
+
+pub use diagnose::Diagnosis;
+pub use event::{Event, Events, Place, Progress};
+pub use history::{Rollback, history, revision_manifests, rollback_request};
+pub use logs::{LogLine, LogRequest, logs};
+pub use planning::{Planned, plan};
+pub use report::{ObjectReport, Report, State};
+pub use run::{Approval, RunSettings, run};
+pub use session::Session;
+pub use status::{AppStatus, Condition, ObjectStatus, status};
+pub use store::{Listed, list_apps};

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::Problem;
+
 /// A name is also a label value.
 const MAX_NAME_LENGTH: usize = 63;
 
@@ -30,6 +32,11 @@ impl AppId {
         let plain = |c: char| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '-' };
         let name: String = text.chars().map(plain).take(MAX_NAME_LENGTH).collect();
         name.trim_matches('-').into()
+    }
+
+    pub fn unknown(&self) -> Problem {
+        Problem::new(format!("there is no app {} in namespace {}", self.name, self.namespace))
+            .hint("`kswell list -A` shows every app, and -n chooses the namespace")
     }
 
     /// The flags that select this app, for hints.

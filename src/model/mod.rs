@@ -11,6 +11,7 @@ mod path;
 mod problem;
 pub mod record;
 mod reply;
+mod selection;
 mod settings;
 
 pub use app::AppId;
@@ -21,4 +22,5 @@ pub use manifest::{Manifest, Origin, SourceFile, Stage};
 pub use path::{FieldPath, Segment};
 pub use problem::{Problem, Problems, count, listing, nearest};
 pub use reply::{Cause, Failure, Reply};
+pub use selection::{Access, Selection};
 pub use settings::{ConditionMatcher, GroupRule, Handling, Operation, ReadyWhen, Reference, Replace, Settings};

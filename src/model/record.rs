@@ -28,6 +28,13 @@ pub struct Summary {
     pub provenance: Provenance,
 }
 
+impl Summary {
+    /// The last complete, successful revision before the current one.
+    pub fn rollback_target(&self) -> Option<&Revision> {
+        self.revisions.iter().rev().skip(1).find(|revision| revision.outcome == Outcome::Succeeded)
+    }
+}
+
 /// What the caller of a deploy wants remembered with it. The planner only stores it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -62,6 +69,9 @@ pub struct Entry {
     /// Changed, and not yet seen to become ready.
     #[serde(skip_serializing_if = "is_default")]
     pub unsettled: bool,
+    /// A Job that is deleted when it finishes, so its absence is no drift.
+    #[serde(skip_serializing_if = "is_default")]
+    pub removes_itself: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub settings: Settings,
     #[serde(skip_serializing_if = "is_default")]
@@ -84,6 +94,10 @@ pub enum Outcome {
 }
 
 impl Outcome {
+    pub fn is_success(self) -> bool {
+        matches!(self, Self::Succeeded | Self::Partial)
+    }
+
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Unfinished => "unfinished",

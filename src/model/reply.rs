@@ -15,8 +15,6 @@ pub struct Failure {
 /// One field's fault, from a `Status`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cause {
-    /// Such as `FieldValueInvalid`.
-    pub reason: String,
     /// Such as `spec.ports[0].port`.
     pub field: String,
     pub message: String,

@@ -1,1 +1,42 @@
-//! plan
+//! Every decision, and the schedule. Nothing here does I/O: a decision that lacks a fact halts with a
+//! [`Query`], and is made again once the engine has put the answer among the [`Facts`].
+
+mod body;
+mod cascade;
+mod change;
+mod context;
+mod drift;
+mod explain;
+mod facts;
+mod guards;
+mod ledger;
+mod observe;
+mod outline;
+mod ownership;
+mod planner;
+mod prerequisite;
+mod readiness;
+mod removal;
+mod request;
+mod resolve;
+mod restart;
+mod schedule;
+mod step;
+mod storage;
+mod validate;
+mod yielding;
+
+pub use change::{Action, Change, Hold, Plan, Write};
+pub use context::{Context, View};
+pub use explain::{refusal, server_warnings};
+pub use facts::{Facts, Halt, Query, Trial, Tried, Verb};
+pub use ledger::Ledger;
+pub use observe::{members, recorded_resource};
+pub use outline::Outline;
+pub use planner::Planner;
+pub use readiness::expectation;
+pub use removal::reconsider;
+pub use request::{AppRequest, Guard, Intent, Options, Request, Stage};
+pub use resolve::{Desired, offline_graph};
+pub use schedule::Schedule;
+pub use step::decide_in_turn;

@@ -1,0 +1,165 @@
+//! Groups of flags that several commands share. Hidden ones are kapp's spellings.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::BoolishValueParser;
+use clap::{ArgAction, ArgMatches, Args, ValueHint, value_parser};
+
+use super::{Format, values};
+use crate::cli::render::plan::Detail;
+use crate::plan::{Guard, Stage};
+
+/// A deletion is a plan like any other, but these flags have nothing to act on in it.
+pub(super) const NOT_FOR_DELETE: &[&str] =
+    &["adopt", "revert_manual", "recheck", "summary", "full", "message", "history_limit"];
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Cluster")]
+pub struct ClusterFlags {
+    /// Holds the app's record, and objects that name no namespace [default: the context's]
+    #[arg(short, long, global = true, env = "KSWELL_NAMESPACE", value_parser = values::namespace)]
+    pub namespace: Option<String>,
+    /// Use this kubeconfig instead of KUBECONFIG or ~/.kube/config
+    #[arg(long, global = true, env = "KSWELL_KUBECONFIG", value_name = "FILE")]
+    pub kubeconfig: Option<PathBuf>,
+    /// Use this context instead of the current one
+    #[arg(long, global = true, env = "KSWELL_CONTEXT", alias = "kubeconfig-context", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub context: Option<String>,
+    /// Impersonate this user
+    #[arg(long = "as", global = true, env = "KSWELL_AS", value_name = "USER")]
+    pub impersonate: Option<String>,
+    /// Impersonate this group too (repeatable)
+    #[arg(long = "as-group", global = true, value_name = "GROUP", requires = "impersonate")]
+    pub impersonate_groups: Vec<String>,
+    /// Use the local sandbox, starting it if needed
+    #[arg(long, global = true, env = "KSWELL_SANDBOX", value_parser = BoolishValueParser::new())]
+    pub sandbox: bool,
+    /// The most requests in flight
+    #[arg(long, global = true, env = "KSWELL_CONCURRENCY", value_name = "N", default_value = "32", value_parser = value_parser!(u16).range(1..))]
+    pub concurrency: u16,
+    /// How long to wait for one answer before trying again
+    #[arg(long, global = true, env = "KSWELL_REQUEST_TIMEOUT", value_name = "DURATION", default_value = "40s", value_parser = values::duration)]
+    pub request_timeout: Duration,
+}
+
+#[derive(Args)]
+pub struct AppFlag {
+    /// The app's name
+    #[arg(short = 'a', long = "app", env = "KSWELL_APP", value_name = "APP", value_parser = values::app_name)]
+    pub name: String,
+}
+
+#[derive(Args, Clone)]
+pub struct InputFlags {
+    /// The app that all of the paths form [default: each directory is an app named after it]
+    #[arg(short, long, env = "KSWELL_APP", value_parser = values::app_name)]
+    pub app: Option<String>,
+    /// Directories (read recursively, and deployed in this order), files, or - for stdin
+    #[arg(value_name = "PATH", required_unless_present = "files", value_hint = ValueHint::AnyPath)]
+    pub paths: Vec<PathBuf>,
+    /// The same as a PATH (repeatable)
+    #[arg(short, long = "file", alias = "filename", value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    files: Vec<PathBuf>,
+    #[arg(long, hide = true, value_parser = values::namespace)]
+    pub into_ns: Option<String>,
+}
+
+impl InputFlags {
+    /// Puts the values of `-f` among the positional paths, in the order in which all were typed.
+    pub(super) fn merge_paths(&mut self, matches: &ArgMatches) {
+        let positions = |id| matches.indices_of(id).into_iter().flatten();
+        let mut all: Vec<_> =
+            positions("paths").zip(self.paths.drain(..)).chain(positions("files").zip(self.files.drain(..))).collect();
+        all.sort();
+        self.paths = all.into_iter().map(|(_, path)| path).collect();
+    }
+
+    pub fn reads_stdin(&self) -> bool {
+        self.paths.iter().any(|path| path.as_os_str() == "-" || path.as_os_str() == "/dev/stdin")
+    }
+}
+
+#[derive(Args)]
+pub struct OutputFlag {
+    /// The format of the result, on stdout. Progress and errors go to stderr
+    #[arg(short = 'o', long = "output", env = "KSWELL_OUTPUT", value_name = "FORMAT", default_value = "text")]
+    pub format: Format,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Planning")]
+pub struct PlanFlags {
+    /// Skip these stages. Skipped changes are shown, and stay pending
+    #[arg(long, value_name = "STAGES", value_delimiter = ',', env = "KSWELL_DISABLE", value_parser = values::one_of(Stage::ALL, Stage::name))]
+    disable: Vec<Stage>,
+    /// Lift these guards
+    #[arg(long, value_name = "GUARDS", value_delimiter = ',', value_parser = values::one_of(Guard::ALL, Guard::name))]
+    pub allow: Vec<Guard>,
+    /// Take over objects that exist and are not this app's
+    #[arg(long)]
+    pub adopt: bool,
+    /// Remove fields that were added by hand with kubectl
+    #[arg(long)]
+    pub revert_manual: bool,
+    /// Ignore the order of directories
+    #[arg(long)]
+    pub unordered: bool,
+    /// Dry-run every object, even one that is known to be unchanged
+    #[arg(long)]
+    pub recheck: bool,
+    /// List the changes without their diffs
+    #[arg(long, conflicts_with = "full")]
+    summary: bool,
+    /// Show even very large objects and diffs in full
+    #[arg(long)]
+    full: bool,
+    /// The limit for making the plan, and again for locking, applying and waiting
+    #[arg(long, value_name = "DURATION", env = "KSWELL_TIMEOUT", default_value = "10m", alias = "wait-timeout", value_parser = values::duration)]
+    pub timeout: Duration,
+    // kswell always shows the changes.
+    #[arg(short = 'c', long, hide = true)]
+    diff_changes: bool,
+    #[arg(short = 'p', long, hide = true)]
+    patch: bool,
+    #[arg(long, hide = true)]
+    pub diff_exit_status: bool,
+}
+
+impl PlanFlags {
+    pub fn disabled(&self) -> Vec<Stage> {
+        self.disable.iter().copied().chain(self.patch.then_some(Stage::Delete)).collect()
+    }
+
+    pub fn detail(&self) -> Detail {
+        match (self.summary, self.full) {
+            (true, _) => Detail::Summary,
+            (_, true) => Detail::Full,
+            _ => Detail::Usual,
+        }
+    }
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Applying")]
+pub struct ApplyFlags {
+    /// Do not ask. With no terminal and no -y, the plan is shown and nothing changes
+    #[arg(short, long, env = "KSWELL_YES", value_parser = BoolishValueParser::new())]
+    pub yes: bool,
+    /// Show the plan, and write nothing
+    #[arg(long, alias = "diff-run")]
+    pub dry_run: bool,
+    /// With false, wait only for what a write cannot succeed without: Namespaces, CRDs and awaited APIs
+    #[arg(long, env = "KSWELL_WAIT", value_name = "BOOL", action = ArgAction::Set, num_args = 0..=1, require_equals = true)]
+    #[arg(default_value = "true", default_missing_value = "true", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    pub wait: bool,
+    /// Finish each wave before starting any object of the next
+    #[arg(long)]
+    pub strict_waves: bool,
+    /// A note to keep with the revision
+    #[arg(short, long, value_name = "TEXT", env = "KSWELL_MESSAGE", value_parser = values::message)]
+    pub message: Option<String>,
+    /// How many revisions to keep
+    #[arg(long, value_name = "N", env = "KSWELL_HISTORY_LIMIT", default_value = "10", value_parser = value_parser!(u16).range(1..=100))]
+    pub history_limit: u16,
+}

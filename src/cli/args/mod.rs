@@ -1,0 +1,343 @@
+//! The commands and their flags, as clap sees them.
+
+mod flags;
+#[cfg(test)]
+mod generated;
+mod values;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use clap_complete::Shell;
+
+pub use self::flags::{AppFlag, ApplyFlags, ClusterFlags, InputFlags, OutputFlag, PlanFlags};
+pub use self::values::Format;
+
+/// Deploys directories of Kubernetes manifests as apps
+///
+/// kswell shows what will change, applies it in dependency order, waits until it works, and removes
+/// what is no longer wanted. It installs nothing in the cluster.
+///
+/// Exit status: 0 success, 1 failure or refusal, 2 usage, 3 changes pending, 130 interrupted.
+#[derive(Parser)]
+#[command(name = "kswell", version, max_term_width = 120, after_help = examples(&[
+    ("Try a deploy with no cluster", "kswell deploy --sandbox manifests/"),
+    ("See what would change", "kswell diff -a shop -n shop manifests/"),
+]))]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub cluster: ClusterFlags,
+    // kapp takes it before the subcommand.
+    #[arg(short = 'y', long = "yes", hide = true)]
+    early_yes: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Show the plan, ask, apply it, wait and prune
+    #[command(after_help = examples(&[
+        ("Deploy two directories as one app, the first before the second", "kswell deploy -a shop -n shop namespaces/ apps/"),
+        ("Deploy a part of an app, and prune nothing", "kswell deploy -a shop -n shop --disable delete namespaces/"),
+        ("Deploy a rendered chart", "helm template shop ./chart | kswell deploy -a shop -f -"),
+        ("Deploy only if the plan is the one that was reviewed", "kswell deploy -a shop --plan plan.json apps/"),
+    ]))]
+    Deploy(DeployArgs),
+    /// Show the plan, and write nothing
+    #[command(after_help = examples(&[
+        ("Check for drift in a script", "kswell diff -a shop --exit-code apps/"),
+        ("Save a plan for review, and write a pull-request comment", "kswell diff -a shop --out plan.json -o markdown apps/"),
+    ]))]
+    Diff(DiffArgs),
+    /// Print the waves and the reason for each edge; needs no cluster
+    #[command(after_help = examples(&[("Draw the order", "kswell graph -o dot apps/ | dot -Tsvg > order.svg")]))]
+    Graph(GraphArgs),
+    /// Delete an app's objects, in reverse order
+    #[command(after_help = examples(&[("See what would go", "kswell delete -a shop -n shop --dry-run")]))]
+    Delete(DeleteArgs),
+    /// Show the health of an app's objects, and why any is not ready
+    #[command(alias = "inspect", after_help = examples(&[("Find out why a rollout is stuck", "kswell status -a shop -n shop")]))]
+    Status(StatusArgs),
+    /// Print the logs of an app's pods
+    #[command(after_help = examples(&[("Follow every pod, from its last 20 lines", "kswell logs -a shop --follow --tail 20")]))]
+    Logs(LogsArgs),
+    /// List an app's revisions, or show one
+    #[command(after_help = examples(&[("List the revisions", "kswell history -a shop"), ("Show the manifests of one", "kswell history -a shop 6")]))]
+    History(HistoryArgs),
+    /// Deploy an earlier revision
+    #[command(after_help = examples(&[
+        ("Return to the last good revision", "kswell rollback -a shop"),
+        ("Return to revision 6, Secrets included", "kswell rollback -a shop --to 6 --include secrets"),
+    ]))]
+    Rollback(RollbackArgs),
+    /// List apps
+    #[command(alias = "ls", after_help = examples(&[("List the apps of every namespace", "kswell list -A")]))]
+    List(ListArgs),
+    /// Run a local control plane, with no cluster and no Docker
+    #[command(after_help = examples(&[("Look at it with kubectl", "kubectl --kubeconfig \"$(kswell sandbox kubeconfig)\" get pods -A")]))]
+    Sandbox(SandboxArgs),
+    /// Print a shell's completion script
+    #[command(after_help = examples(&[("Complete in this bash session", "source <(kswell completions bash)")]))]
+    Completions { shell: Shell },
+}
+
+#[derive(Args)]
+pub struct DeployArgs {
+    #[command(flatten)]
+    pub input: InputFlags,
+    /// Deploy without a question, and only if the plan is the one saved by `diff --out`
+    #[arg(long, value_name = "FILE", conflicts_with = "dry_run")]
+    pub plan: Option<PathBuf>,
+    /// After a failure, return to the last good revision. The exit status is still 1
+    #[arg(long, env = "KSWELL_ROLLBACK_ON_FAILURE")]
+    pub rollback_on_failure: bool,
+    /// Reread the files and converge at this interval until stopped. Needs -y
+    #[arg(long = "loop", value_name = "INTERVAL", value_parser = values::duration, conflicts_with_all = ["plan", "dry_run", "rollback_on_failure"])]
+    pub interval: Option<Duration>,
+    #[command(flatten)]
+    pub output: OutputFlag,
+    #[command(flatten)]
+    pub planning: PlanFlags,
+    #[command(flatten)]
+    pub apply: ApplyFlags,
+}
+
+#[derive(Args)]
+pub struct DiffArgs {
+    #[command(flatten)]
+    pub input: InputFlags,
+    /// Exit with status 3 if changes are pending. Health does not count
+    #[arg(long)]
+    pub exit_code: bool,
+    /// Save the plan, for `deploy --plan`
+    #[arg(long, value_name = "FILE", conflicts_with = "read_only")]
+    pub out: Option<PathBuf>,
+    /// Compare locally instead of with dry runs, which needs only the rights to get and list
+    #[arg(long)]
+    pub read_only: bool,
+    #[command(flatten)]
+    pub output: OutputFlag,
+    #[command(flatten)]
+    pub planning: PlanFlags,
+}
+
+#[derive(Args)]
+pub struct GraphArgs {
+    #[command(flatten)]
+    pub input: InputFlags,
+    /// Ignore the order of directories
+    #[arg(long)]
+    pub unordered: bool,
+    /// The format of the result
+    #[arg(short, long, value_name = "FORMAT", default_value = "text", env = "KSWELL_OUTPUT")]
+    pub output: GraphFormat,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum GraphFormat {
+    Text,
+    Json,
+    Markdown,
+    Dot,
+    Mermaid,
+}
+
+#[derive(Args)]
+#[command(mut_args(|arg| if flags::NOT_FOR_DELETE.contains(&arg.get_id().as_str()) { arg.hide(true) } else { arg }))]
+pub struct DeleteArgs {
+    #[command(flatten)]
+    pub app: AppFlag,
+    #[command(flatten)]
+    pub output: OutputFlag,
+    #[command(flatten)]
+    pub planning: PlanFlags,
+    #[command(flatten)]
+    pub apply: ApplyFlags,
+}
+
+#[derive(Args)]
+pub struct RollbackArgs {
+    #[command(flatten)]
+    pub app: AppFlag,
+    /// The revision to return to [default: the last complete, successful one before the current]
+    #[arg(long, value_name = "N")]
+    pub to: Option<u64>,
+    /// Also roll back existing objects of these kinds, which may undo a rotation or a schema upgrade
+    #[arg(long, value_name = "KINDS", value_delimiter = ',')]
+    pub include: Vec<Included>,
+    #[command(flatten)]
+    pub output: OutputFlag,
+    #[command(flatten)]
+    pub planning: PlanFlags,
+    #[command(flatten)]
+    pub apply: ApplyFlags,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Included {
+    Secrets,
+    Crds,
+}
+
+#[derive(Args)]
+pub struct StatusArgs {
+    #[command(flatten)]
+    pub app: AppFlag,
+    #[command(flatten)]
+    pub output: OutputFlag,
+}
+
+#[derive(Args)]
+pub struct LogsArgs {
+    #[command(flatten)]
+    pub app: AppFlag,
+    /// Keep streaming, and take up pods that start later
+    #[arg(short, long)]
+    pub follow: bool,
+    /// Start this many lines from the end of each log
+    #[arg(long, value_name = "LINES", alias = "lines")]
+    pub tail: Option<usize>,
+}
+
+#[derive(Args)]
+pub struct HistoryArgs {
+    #[command(flatten)]
+    pub app: AppFlag,
+    /// Show this revision's manifests, with secret values hidden
+    pub revision: Option<u64>,
+    #[command(flatten)]
+    pub output: OutputFlag,
+}
+
+#[derive(Args)]
+pub struct ListArgs {
+    /// List the apps of every namespace
+    #[arg(short = 'A', long)]
+    pub all_namespaces: bool,
+    #[command(flatten)]
+    pub output: OutputFlag,
+}
+
+#[derive(Args)]
+pub struct SandboxArgs {
+    /// Which sandbox. A stack has one for each of its targets
+    #[arg(long, global = true, default_value = "default")]
+    pub name: String,
+    /// The format of the result
+    #[arg(short, long, global = true, value_name = "FORMAT", default_value = "text")]
+    pub output: Format,
+    #[command(subcommand)]
+    pub action: SandboxAction,
+}
+
+#[derive(Subcommand)]
+pub enum SandboxAction {
+    /// Start it in the background, installing its programs if needed
+    #[command(after_help = examples(&[("Rehearse against an older release", "kswell sandbox up --kubernetes-version 1.32")]))]
+    Up {
+        /// A minor version, or a full one
+        #[arg(long, value_name = "VERSION", env = "KSWELL_KUBERNETES_VERSION")]
+        kubernetes_version: Option<String>,
+        /// Call admission webhooks, which must listen on this machine
+        #[arg(long)]
+        webhooks: bool,
+        /// Stop when this process has ended
+        #[arg(long, hide = true)]
+        owner_pid: Option<u32>,
+    },
+    /// Stop it, and discard everything in it
+    #[command(after_help = examples(&[("Start afresh", "kswell sandbox down && kswell sandbox up")]))]
+    Down,
+    /// Say whether it runs. The exit status is 1 if it does not
+    #[command(after_help = examples(&[("Read its address in a script", "kswell sandbox status -o json")]))]
+    Status,
+    /// Print the path of its kubeconfig
+    #[command(after_help = examples(&[("Point this shell at it", "export KUBECONFIG=\"$(kswell sandbox kubeconfig)\"")]))]
+    Kubeconfig,
+    #[command(hide = true)]
+    Serve { dir: PathBuf },
+}
+
+fn examples(examples: &[(&str, &str)]) -> String {
+    let examples: Vec<String> =
+        examples.iter().map(|(purpose, command)| format!("  # {purpose}\n  {command}")).collect();
+    format!("Examples:\n{}", examples.join("\n\n"))
+}
+
+pub fn parse() -> Result<Cli, clap::Error> {
+    let program = std::env::args_os().next().map(PathBuf::from).unwrap_or_default();
+    let is_plugin = program.file_name().is_some_and(|name| name == "kubectl-kswell");
+    let matches = Cli::command().bin_name(if is_plugin { "kubectl kswell" } else { "kswell" }).try_get_matches()?;
+    let mut cli = Cli::from_arg_matches(&matches)?;
+    if let (Some(input), Some((_, matches))) = (cli.command.input(), matches.subcommand()) {
+        input.merge_paths(matches);
+    }
+    if let Some(apply) = cli.command.apply_flags() {
+        apply.yes |= cli.early_yes;
+    }
+    Ok(cli)
+}
+
+pub fn completions(shell: Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "kswell", &mut script);
+    String::from_utf8_lossy(&script).into_owned()
+}
+
+impl Command {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Deploy(_) => "deploy",
+            Self::Diff(_) => "diff",
+            Self::Graph(_) => "graph",
+            Self::Delete(_) => "delete",
+            Self::Status(_) => "status",
+            Self::Logs(_) => "logs",
+            Self::History(_) => "history",
+            Self::Rollback(_) => "rollback",
+            Self::List(_) => "list",
+            Self::Sandbox(_) => "sandbox",
+            Self::Completions { .. } => "completions",
+        }
+    }
+
+    pub fn format(&self) -> Format {
+        match self {
+            Self::Deploy(DeployArgs { output, .. })
+            | Self::Diff(DiffArgs { output, .. })
+            | Self::Delete(DeleteArgs { output, .. })
+            | Self::Rollback(RollbackArgs { output, .. })
+            | Self::Status(StatusArgs { output, .. })
+            | Self::History(HistoryArgs { output, .. })
+            | Self::List(ListArgs { output, .. }) => output.format,
+            Self::Sandbox(args) => args.output,
+            Self::Graph(GraphArgs { output: GraphFormat::Json, .. }) => Format::Json,
+            Self::Graph(GraphArgs { output: GraphFormat::Markdown, .. }) => Format::Markdown,
+            Self::Graph(_) | Self::Logs(_) | Self::Completions { .. } => Format::Text,
+        }
+    }
+
+    pub fn handles_signals_itself(&self) -> bool {
+        matches!(self, Self::Sandbox(SandboxArgs { action: SandboxAction::Serve { .. }, .. }))
+    }
+
+    fn input(&mut self) -> Option<&mut InputFlags> {
+        match self {
+            Self::Deploy(DeployArgs { input, .. })
+            | Self::Diff(DiffArgs { input, .. })
+            | Self::Graph(GraphArgs { input, .. }) => Some(input),
+            _ => None,
+        }
+    }
+
+    fn apply_flags(&mut self) -> Option<&mut ApplyFlags> {
+        match self {
+            Self::Deploy(DeployArgs { apply, .. })
+            | Self::Delete(DeleteArgs { apply, .. })
+            | Self::Rollback(RollbackArgs { apply, .. }) => Some(apply),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! `logs`: each line of an app's pods, behind the name of its pod and container.
+
+use crate::cli::args::LogsArgs;
+use crate::cli::exit::Exit;
+use crate::cli::text::{Text, Tone};
+use crate::cli::{Ui, connect};
+use crate::engine::{self, LogLine, LogRequest};
+
+pub async fn logs(ui: &Ui, args: LogsArgs) -> anyhow::Result<Exit> {
+    let target = connect::open(ui, connect::READING).await?;
+    let print = |line: LogLine| {
+        ui.printer.out([Text::new(Tone::Info, format!("{}/{} ", line.pod, line.container)).and(Tone::Plain, line.text)])
+    };
+    let (app, request) = (target.app(&args.app.name), LogRequest { follow: args.follow, tail: args.tail });
+    tokio::select! {
+        result = engine::logs(&target.session, &app, &request, print) => result?,
+        // As after `| head`: there is nothing else that this command could be for.
+        () = ui.printer.stdout_closed() => {}
+    }
+    Ok(if ui.interrupt.is_cancelled() { Exit::Interrupted } else { Exit::Success })
+}

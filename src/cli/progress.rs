@@ -1,0 +1,199 @@
+//! Shows a run's events: a bar for each wave on a terminal, and a plain line for each event elsewhere.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::printer::Printer;
+use super::render::plan::{self, Detail};
+use super::text::{Text, Tone};
+use crate::engine::{Event, Events, Place, Progress, State};
+use crate::model::ObjectId;
+use crate::plan::Action;
+
+/// In a log, a wait that has not changed is repeated this often, so that it does not look like a hang.
+const REMINDER: Duration = Duration::from_secs(30);
+const WAITS_SHOWN: usize = 6;
+
+#[derive(Clone)]
+pub struct Reporter {
+    printer: Arc<Printer>,
+    /// Names the cluster, when several are worked on at once. They then get lines, not bars.
+    prefix: Option<String>,
+    board: Arc<Mutex<Board>>,
+}
+
+#[derive(Default)]
+struct Board {
+    totals: BTreeMap<Place, usize>,
+    waves: BTreeMap<Place, ProgressBar>,
+    /// The last thing said about each wait, and when.
+    said: HashMap<String, (String, Instant)>,
+    /// On a terminal, the lines under the bars.
+    waits: BTreeMap<String, ProgressBar>,
+}
+
+impl Reporter {
+    pub fn new(printer: Arc<Printer>, prefix: Option<String>) -> Self {
+        Self { printer, prefix, board: Arc::default() }
+    }
+
+    pub fn events(&self) -> Events {
+        let reporter = self.clone();
+        Arc::new(move |event| reporter.show(event))
+    }
+
+    /// Leaves unfinished waves as lines, and takes the rest off the screen.
+    pub fn finish(&self) {
+        let board = std::mem::take(&mut *self.board());
+        board.waits.values().for_each(ProgressBar::finish_and_clear);
+        for (place, bar) in board.waves {
+            self.retire(place, &bar);
+        }
+    }
+
+    fn board(&self) -> MutexGuard<'_, Board> {
+        self.board.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn line(&self, text: Text) {
+        self.printer.err([Text::new(
+            Tone::Bold,
+            self.prefix.as_ref().map(|prefix| format!("{prefix}: ")).unwrap_or_default(),
+        )
+        .then(text)]);
+    }
+
+    fn bars(&self) -> Option<&indicatif::MultiProgress> {
+        self.printer.bars().filter(|_| self.prefix.is_none())
+    }
+
+    fn show(&self, event: Event) {
+        match event {
+            Event::Notice(text) => self.line(Text::new(Tone::Info, "note: ").and(Tone::Plain, text)),
+            Event::Warning(problem) => self.printer.warn(&problem),
+            Event::Replanned(replanned) => {
+                self.line(
+                    Text::new(Tone::Info, "note: ")
+                        .and(Tone::Plain, "another run changed the cluster first, so this is the plan now:"),
+                );
+                self.printer.err(plan::body(&replanned, Detail::Usual));
+            }
+            Event::Phase(totals) => {
+                self.finish();
+                self.board().totals = totals.into_iter().collect();
+            }
+            Event::Awaiting { subject, why, blocks } => self.waiting(String::new(), subject, &why, &blocks),
+            Event::Arrived(subject) => self.end_wait(&subject),
+            Event::Object { place, id, progress } => self.object(place, &id, progress),
+        }
+    }
+
+    fn object(&self, place: Place, id: &ObjectId, progress: Progress) {
+        let line = |tone, word: &str| {
+            Text::new(Tone::Dim, format!("{:<9}", label(place))).and(tone, format!("{word:<10}")).and(Tone::Plain, id)
+        };
+        let bar = self.wave_bar(place);
+        match progress {
+            Progress::Written(Action::Unchanged) => {}
+            Progress::Written(action) if bar.is_none() => {
+                self.line(line(Tone::Plain, if action == Action::Delete { "deleting" } else { past(action) }))
+            }
+            Progress::Written(_) => {}
+            Progress::Waiting { why, blocks } => self.waiting(label(place), id.to_string(), &why, &blocks),
+            Progress::Done { action, state, waited } => {
+                self.end_wait(&id.to_string());
+                match &state {
+                    State::Unchecked(why) => {
+                        self.line(line(Tone::Caution, "unchecked").and(Tone::Dim, format!(": {why}")))
+                    }
+                    State::Failed => return self.line(line(Tone::Bad, "failed")),
+                    _ if bar.is_some() => {}
+                    State::Ready | State::Applied if !waited && action != Action::Unchanged => {
+                        self.line(line(Tone::Good, past(action)))
+                    }
+                    state => self.line(line(Tone::Good, state.name())),
+                }
+                if let Some(bar) = bar.inspect(|bar| bar.inc(1)).filter(|bar| Some(bar.position()) >= bar.length()) {
+                    self.board().waves.remove(&place);
+                    self.retire(place, &bar);
+                }
+            }
+        }
+    }
+
+    /// A wave gets its bar with its first event, so that a deep graph does not outgrow the screen.
+    fn wave_bar(&self, place: Place) -> Option<ProgressBar> {
+        let (bars, mut board) = (self.bars()?, self.board());
+        let (total, position) = (*board.totals.get(&place)?, board.waves.range(..place).count());
+        let make = || {
+            let style = ProgressStyle::with_template("{prefix:9}[{bar:24}] {pos}/{len}  {elapsed}")
+                .unwrap_or_else(|_| ProgressStyle::default_bar());
+            let bar = bars.insert(
+                position,
+                ProgressBar::new(total as u64).with_style(style.progress_chars("=> ")).with_prefix(label(place)),
+            );
+            bar.enable_steady_tick(Duration::from_millis(250));
+            bar
+        };
+        Some(board.waves.entry(place).or_insert_with(make).clone())
+    }
+
+    fn retire(&self, place: Place, bar: &ProgressBar) {
+        let (done, total, elapsed) = (bar.position(), bar.length().unwrap_or_default(), bar.elapsed());
+        bar.finish_and_clear();
+        self.bars().inspect(|bars| bars.remove(bar));
+        let (tone, word) = if done >= total { (Tone::Good, "done") } else { (Tone::Caution, "stopped") };
+        let tally = format!("{done} of {total} in {}", super::render::seconds(elapsed));
+        self.line(
+            Text::new(Tone::Dim, format!("{:<9}", label(place)))
+                .and(tone, format!("{word:<10}"))
+                .and(Tone::Plain, tally),
+        );
+    }
+
+    fn waiting(&self, label: String, subject: String, why: &str, blocks: &[String]) {
+        let blocks = if blocks.is_empty() { String::new() } else { format!(" (blocks {})", blocks.join(", ")) };
+        let text = Text::new(Tone::Dim, format!("{label:<9}"))
+            .and(Tone::Caution, "waiting   ")
+            .and(Tone::Plain, format!("{subject}: {why}"))
+            .and(Tone::Dim, blocks);
+        let mut board = self.board();
+        if let Some(bars) = self.bars() {
+            if board.waits.len() < WAITS_SHOWN || board.waits.contains_key(&subject) {
+                let style =
+                    || ProgressStyle::with_template("{msg}").unwrap_or_else(|_| ProgressStyle::default_spinner());
+                let bar = board
+                    .waits
+                    .entry(subject)
+                    .or_insert_with(|| bars.add(ProgressBar::no_length().with_style(style())));
+                bar.set_message(self.printer.for_stderr(&text));
+            }
+        } else if board.said.get(&subject).is_none_or(|(said, time)| said != why || time.elapsed() >= REMINDER) {
+            board.said.insert(subject, (why.into(), Instant::now()));
+            self.line(text);
+        }
+    }
+
+    fn end_wait(&self, subject: &str) {
+        if let (Some(bars), Some(bar)) = (self.bars(), self.board().waits.remove(subject)) {
+            bar.finish_and_clear();
+            bars.remove(&bar);
+        }
+    }
+}
+
+fn label(place: Place) -> String {
+    format!("{} {}", if place.removal { "prune" } else { "wave" }, place.wave)
+}
+
+fn past(action: Action) -> &'static str {
+    match action {
+        Action::Create => "created",
+        Action::Update => "updated",
+        Action::Replace => "replaced",
+        other => other.name(),
+    }
+}

@@ -1,0 +1,42 @@
+//! Turns plans, reports and graphs into text, JSON and Markdown.
+
+pub mod graph;
+pub mod json;
+pub mod markdown;
+pub mod plan;
+pub mod summary;
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use super::connect::Target;
+use super::text::{Text, Tone};
+use crate::model::record::Outcome;
+
+pub const SIMULATED: &str = "pods are simulated, and no operator runs";
+
+/// The first line of a plan: what goes where.
+pub fn heading(subject: &str, target: &Target) -> Vec<Text> {
+    let endpoint = target.session.cluster.endpoint();
+    let line = Text::new(Tone::Bold, format!("{subject} → {}", endpoint.context))
+        .and(Tone::Plain, format!(" ({})", endpoint.server));
+    [line].into_iter().chain(target.is_simulated.then(|| Text::new(Tone::Dim, SIMULATED))).collect()
+}
+
+pub fn outcome(outcome: Outcome) -> Text {
+    let tone = match outcome {
+        Outcome::Succeeded => Tone::Good,
+        Outcome::Failed => Tone::Bad,
+        _ => Tone::Caution,
+    };
+    Text::new(tone, outcome.as_str())
+}
+
+pub fn time(time: Timestamp) -> String {
+    format!("{time:.0}")
+}
+
+pub fn seconds(duration: Duration) -> String {
+    format!("{:.1}s", duration.as_secs_f64())
+}

@@ -1,0 +1,166 @@
+//! A plan as people read it: a line for each change, by wave, with its notes and its diff.
+
+use super::summary;
+use crate::cli::connect::Target;
+use crate::cli::text::{Text, Tone};
+use crate::diff::{Hunk, Sign};
+use crate::model::{count, kinds};
+use crate::plan::{Action, Change, Plan};
+
+/// A new object with more lines than this is shown as one line, and a longer diff is cut.
+const LONGEST_CREATION: usize = 200;
+const LONGEST_DIFF: usize = 500;
+/// Longer names push their own notes to the right, and nobody else's.
+const WIDEST_NAME: usize = 44;
+const INDENT: &str = "           ";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    Summary,
+    Usual,
+    Full,
+}
+
+pub fn subject(plan: &Plan) -> String {
+    crate::model::listing(plan.context.request.apps.iter().map(|app| &app.id.name), 8).join(", ")
+}
+
+pub fn heading(plan: &Plan, target: &Target) -> Vec<Text> {
+    let mut lines = super::heading(&subject(plan), target);
+    lines.extend(plan.context.options().read_only.then(|| Text::new(Tone::Caution, READ_ONLY)));
+    lines.push(Text::default());
+    lines
+}
+
+pub const READ_ONLY: &str =
+    "an unvalidated comparison: the server has not judged these changes, and its defaults may differ";
+
+/// The changes that get a line, with their waves.
+pub fn shown(plan: &Plan) -> Vec<(usize, &Change)> {
+    let is_shown = |change: &Change| match change.action {
+        Action::Unchanged => !change.notes.is_empty(),
+        Action::Forget => false,
+        _ => true,
+    };
+    plan.in_order().into_iter().filter(|(_, change)| is_shown(change)).collect()
+}
+
+pub fn sign(action: Action) -> (Tone, &'static str) {
+    match action {
+        Action::Create => (Tone::Good, "+"),
+        Action::Update => (Tone::Caution, "~"),
+        Action::Replace => (Tone::Bad, "!"),
+        Action::Delete => (Tone::Bad, "-"),
+        Action::Release => (Tone::Caution, "<"),
+        Action::Unchanged | Action::Keep | Action::Forget => (Tone::Dim, "="),
+    }
+}
+
+/// What to say about a change besides its diff, the most important first.
+pub fn remarks(plan: &Plan, change: &Change) -> Vec<String> {
+    let mut notes = change.notes.iter().cloned();
+    let mut remarks = Vec::new();
+    match (change.action, change.hold) {
+        (Action::Keep, hold) => remarks.push(hold.map_or("kept".into(), |hold| format!("kept ({hold})"))),
+        (_, Some(hold)) => remarks.push(format!("skipped ({hold})")),
+        _ => {}
+    }
+    if matches!(change.action, Action::Replace | Action::Release) {
+        remarks.push(format!("{}: {}", change.action.name(), notes.next_back().unwrap_or_default()));
+    }
+    remarks.extend(notes);
+    match &change.unvalidated {
+        Some(why) if change.resource.is_none() => remarks.push(why.clone()),
+        Some(why) if !plan.context.options().read_only => remarks.push(format!("not yet validated: {why}")),
+        _ => {}
+    }
+    remarks
+}
+
+pub fn body(plan: &Plan, detail: Detail) -> Vec<Text> {
+    let shown = shown(plan);
+    let kind_width = shown.iter().map(|(_, change)| change.id.kind.len()).max().unwrap_or_default();
+    let name_width = shown
+        .iter()
+        .map(|(_, change)| change.id.path().len())
+        .filter(|width| *width <= WIDEST_NAME)
+        .max()
+        .unwrap_or_default();
+    let apps = &plan.context.request.apps;
+    let app_width = apps.iter().map(|app| app.id.name.len()).max().filter(|_| apps.len() > 1);
+    let (mut lines, mut last_label) = (Vec::new(), String::new());
+    for (wave, change) in &shown {
+        let label = if change.action.is_removal() { "prune".into() } else { format!("wave {wave}") };
+        let margin = if label == last_label { String::new() } else { label.clone() };
+        last_label = label;
+        let (tone, sign) = sign(change.action);
+        let tone = if change.hold.is_some() { Tone::Dim } else { tone };
+        let app = app_width.map(|width| format!("{:<width$}  ", apps[change.app].id.name)).unwrap_or_default();
+        let (diff, omitted) = diff(change, detail);
+        let mut remarks = remarks(plan, change).into_iter().chain(omitted);
+        let name = format!("{sign} {:<kind_width$}  {:<name_width$}  ", change.id.kind, change.id.path());
+        let first = remarks.next().map(remark).unwrap_or_default();
+        lines.push(Text::new(Tone::Bold, format!("{margin:<9}")).and(tone, name).and(Tone::Dim, app).then(first));
+        lines.extend(remarks.map(remark).chain(diff).map(|line| Text::plain(INDENT).then(line)));
+    }
+    lines.extend(shown.first().map(|_| Text::default()));
+    lines
+}
+
+fn remark(text: String) -> Text {
+    let tone = match text.split(':').next() {
+        Some("DATA LOSS" | "replace") => Tone::Bad,
+        Some("not yet validated") => Tone::Dim,
+        _ => Tone::Info,
+    };
+    Text::new(tone, text)
+}
+
+/// The diff's lines, each starting with its sign, and a remark if some are left out.
+pub fn diff(change: &Change, detail: Detail) -> (Vec<Text>, Option<String>) {
+    let is_folded = change.action == Action::Create && detail == Detail::Usual;
+    let folded = |size: String| (Vec::new(), Some(format!("{size}; --full shows it")));
+    if detail == Detail::Summary {
+        return (Vec::new(), None);
+    }
+    // Measuring a CRD is much cheaper than laying it out.
+    let bytes = change
+        .after
+        .as_ref()
+        .filter(|_| is_folded && change.id.key() == kinds::CRD)
+        .map_or(0, |crd| crd.to_string().len());
+    if bytes > LONGEST_CREATION * 80 {
+        return folded(format!("{} KiB", bytes >> 10));
+    }
+    let mut lines: Vec<Text> = change.hunks().iter().flat_map(hunk).collect();
+    match lines.len() {
+        length if is_folded && length > LONGEST_CREATION => folded(count(length, "line")),
+        length if detail == Detail::Usual && length > LONGEST_DIFF => {
+            lines.truncate(LONGEST_DIFF);
+            lines.push(Text::new(
+                Tone::Info,
+                format!("  … and {}; --full shows them", count(length - LONGEST_DIFF, "more line")),
+            ));
+            (lines, None)
+        }
+        _ => (lines, None),
+    }
+}
+
+fn hunk(hunk: &Hunk) -> impl Iterator<Item = Text> {
+    let heading = (!hunk.path.is_empty()).then(|| Text::new(Tone::Bold, format!("  {}:", hunk.path)));
+    let indent = if heading.is_some() { "  " } else { "" };
+    heading.into_iter().chain(hunk.lines.iter().map(move |line| {
+        let (sign, tone, marked) = match line.sign {
+            Sign::Added => ("+", Tone::Good, Tone::GoodMarked),
+            Sign::Removed => ("-", Tone::Bad, Tone::BadMarked),
+            Sign::Context | Sign::Gap => (" ", Tone::Dim, Tone::Dim),
+        };
+        let start = Text::new(tone, format!("{sign} {indent}"));
+        line.spans.iter().fold(start, |text, (is_marked, span)| text.and(if *is_marked { marked } else { tone }, span))
+    }))
+}
+
+pub fn totals(plan: &Plan) -> Vec<Text> {
+    vec![Text::new(Tone::Bold, summary::planned(&plan.counts()))]
+}

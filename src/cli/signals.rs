@@ -1,0 +1,34 @@
+//! Turns Ctrl-C and SIGTERM into a request to stop. A second one exits at once.
+
+use anyhow::Context;
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::Ui;
+
+pub fn listen(ui: &Ui) -> anyhow::Result<()> {
+    let mut interrupt = signal(SignalKind::interrupt()).context("cannot listen for Ctrl-C")?;
+    let mut terminate = signal(SignalKind::terminate()).context("cannot listen for SIGTERM")?;
+    let (printer, token) = (ui.printer.clone(), ui.interrupt.clone());
+    tokio::spawn(async move {
+        let mut next = async || {
+            tokio::select! {
+                _ = interrupt.recv() => {}
+                _ = terminate.recv() => {}
+            }
+        };
+        next().await;
+        token.cancel();
+        let lingering = async {
+            tokio::time::sleep(std::time::Duration::from_millis(300)).await;
+            printer.notice(
+                "stopping once the writes in flight are finished and recorded; interrupt again to stop at once",
+            );
+            std::future::pending().await
+        };
+        tokio::select! {
+            () = next() => std::process::exit(130),
+            () = lingering => {}
+        }
+    });
+    Ok(())
+}

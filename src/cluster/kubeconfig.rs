@@ -1,0 +1,147 @@
+//! Finds the cluster that the user meant, as kubectl does, and never another one.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use kube::Config;
+use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
+
+use crate::model::{Problem, nearest};
+
+#[derive(Clone)]
+pub struct Connection {
+    pub kubeconfig: KubeconfigSource,
+    pub context: Option<String>,
+    pub impersonate: Option<String>,
+    pub impersonate_groups: Vec<String>,
+    /// The most requests in flight.
+    pub concurrency: usize,
+    /// How long one attempt at a request may take.
+    pub request_timeout: Duration,
+}
+
+#[derive(Clone)]
+pub enum KubeconfigSource {
+    /// `KUBECONFIG`, else `~/.kube/config`, else a pod's service account.
+    Usual,
+    File(PathBuf),
+}
+
+pub(super) struct Resolved {
+    pub config: Config,
+    pub context: String,
+    pub user: String,
+}
+
+pub(super) async fn resolve(connection: &Connection) -> Result<Resolved, Problem> {
+    let kubeconfig = match &connection.kubeconfig {
+        KubeconfigSource::File(path) => Some(read(path)?),
+        KubeconfigSource::Usual => usual()?,
+    };
+    let mut resolved = match kubeconfig {
+        Some(kubeconfig) => select(kubeconfig, connection.context.as_deref()).await?,
+        None => in_cluster(connection)?,
+    };
+    let config = &mut resolved.config;
+    if let Some(user) = &connection.impersonate {
+        config.auth_info.impersonate = Some(user.clone());
+        config.auth_info.impersonate_groups = Some(connection.impersonate_groups.clone());
+        resolved.user = user.clone();
+    }
+    Ok(resolved)
+}
+
+/// `None` only if there is no kubeconfig at all: a broken one must not lead to a pod's own cluster.
+fn usual() -> Result<Option<Kubeconfig>, Problem> {
+    let listed = std::env::var_os("KUBECONFIG").unwrap_or_default();
+    let paths: Vec<PathBuf> = std::env::split_paths(&listed).filter(|path| !path.as_os_str().is_empty()).collect();
+    if paths.is_empty() {
+        let path = std::env::home_dir().map(|home| home.join(".kube/config"));
+        return path.filter(|path| path.symlink_metadata().is_ok()).map(|path| read(&path)).transpose();
+    }
+    let present: Vec<&PathBuf> = paths.iter().filter(|path| path.exists()).collect();
+    if present.is_empty() {
+        return Err(Problem::new(format!("KUBECONFIG names no file that exists: {}", listed.to_string_lossy()))
+            .hint("correct the variable, or pass --kubeconfig"));
+    }
+    let merge = |merged: Kubeconfig, path: &PathBuf| {
+        merged
+            .merge(read(path)?)
+            .map_err(|error| Problem::new(format!("cannot merge kubeconfig {}: {error}", path.display())))
+    };
+    present.into_iter().try_fold(Kubeconfig::default(), merge).map(Some)
+}
+
+fn read(path: &Path) -> Result<Kubeconfig, Problem> {
+    Kubeconfig::read_from(path).map_err(|error| {
+        let cause = match &error {
+            KubeconfigError::ReadConfig(cause, _) => cause.to_string(),
+            // The parser's message quotes the file, which holds credentials.
+            _ => format!("it is not a valid kubeconfig{}", line_in(&error.to_string())),
+        };
+        Problem::new(format!("cannot read kubeconfig {}: {cause}", path.display()))
+            .hint("repair the file, or choose another with --kubeconfig")
+    })
+}
+
+fn line_in(message: &str) -> String {
+    let digits = |rest: &str| rest.chars().take_while(char::is_ascii_digit).collect::<String>();
+    message
+        .split("line ")
+        .skip(1)
+        .map(digits)
+        .find(|line| !line.is_empty())
+        .map(|line| format!(" (line {line})"))
+        .unwrap_or_default()
+}
+
+async fn select(kubeconfig: Kubeconfig, wanted: Option<&str>) -> Result<Resolved, Problem> {
+    let names: Vec<&str> = kubeconfig.contexts.iter().map(|context| context.name.as_str()).collect();
+    let choices = match names.as_slice() {
+        [] => "the kubeconfig has no contexts; try kswell without a cluster with --sandbox".into(),
+        names => format!("choose one with --context: {}", names.join(", ")),
+    };
+    let Some(name) = wanted.or(kubeconfig.current_context.as_deref()).filter(|name| !name.is_empty()) else {
+        return Err(Problem::new("the kubeconfig has no current context").hint(choices));
+    };
+    let Some(context) = kubeconfig.contexts.iter().find(|context| context.name == name) else {
+        let hint = nearest(name, names.iter().copied()).map_or(choices, |near| format!("did you mean `{near}`?"));
+        return Err(Problem::new(format!("the kubeconfig has no context `{name}`")).hint(hint));
+    };
+    let user = context.context.as_ref().and_then(|context| context.user.clone()).unwrap_or_default();
+    let context = name.to_owned();
+    let options = KubeConfigOptions { context: Some(context.clone()), ..Default::default() };
+    let names_a_proxy = |config: &Config, named: &[String]| {
+        config.proxy_url.as_ref().is_some_and(|url| named.iter().any(|text| text.parse().ok().as_ref() == Some(url)))
+    };
+    let named: Vec<String> =
+        kubeconfig.clusters.iter().filter_map(|named| named.cluster.as_ref()?.proxy_url.clone()).collect();
+    let mut config = Config::from_custom_kubeconfig(kubeconfig, &options)
+        .await
+        .map_err(|error| Problem::new(format!("context `{context}` of the kubeconfig is broken: {error}")))?;
+    // As in kubectl, a proxy from the environment is not used for loopback.
+    if is_loopback(&config) && !names_a_proxy(&config, &named) {
+        config.proxy_url = None;
+    }
+    Ok(Resolved { config, context, user })
+}
+
+fn in_cluster(connection: &Connection) -> Result<Resolved, Problem> {
+    if let Some(context) = &connection.context {
+        return Err(Problem::new(format!("there is no kubeconfig, so there is no context `{context}`"))
+            .hint("pass --kubeconfig, or set KUBECONFIG"));
+    }
+    if std::env::var_os("KUBERNETES_SERVICE_HOST").is_none() {
+        return Err(Problem::new("there is no kubeconfig, so kswell does not know which cluster to use")
+            .hint("pass --kubeconfig, set KUBECONFIG, or try kswell without a cluster with --sandbox"));
+    }
+    let config = Config::incluster().map_err(|error| {
+        Problem::new(format!("there is no kubeconfig, and the pod's service account cannot be used: {error}"))
+    })?;
+    Ok(Resolved { config, context: "in-cluster".into(), user: "service account".into() })
+}
+
+pub(super) fn is_loopback(config: &Config) -> bool {
+    let host = config.cluster_url.host().unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback())
+}

@@ -1,0 +1,188 @@
+//! Reads and writes of objects, which stay JSON values so that no field is dropped on the way.
+
+use http::Method;
+use k8s_openapi::api::authorization::v1::ResourceAttributes;
+use serde_json::{Value, json};
+
+use super::request::{JSON, Request, collection_path, object_path};
+use super::watch::Lines;
+use super::{Cluster, client::Answer};
+use crate::model::{Access, Json, ObjectId, Reply, Resource, Selection, kinds};
+
+const PAGE: &str = "500";
+const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
+
+pub struct Written {
+    pub object: Value,
+    /// Deprecations, Pod Security and the like.
+    pub warnings: Vec<String>,
+}
+
+impl From<Answer> for Written {
+    fn from(answer: Answer) -> Self {
+        Self { object: answer.value, warnings: answer.warnings }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct LogOptions {
+    pub container: String,
+    pub previous: bool,
+    pub follow: bool,
+    pub tail: Option<usize>,
+}
+
+impl Cluster {
+    pub async fn get(&self, resource: &Resource, namespace: &str, name: &str) -> Reply<Option<Value>> {
+        match self.send(Request::get(object_path(resource, namespace, name))).await {
+            Ok(answer) => Ok(Some(answer.value)),
+            Err(failure) if failure.is_not_found() => Ok(None),
+            Err(failure) => Err(failure),
+        }
+    }
+
+    pub async fn list(&self, selection: &Selection) -> Reply<Vec<Value>> {
+        Ok(self.list_at_version(selection).await?.0)
+    }
+
+    /// Every page of a list, and the version from which to watch it.
+    pub(super) async fn list_at_version(&self, selection: &Selection) -> Reply<(Vec<Value>, String)> {
+        let api = &selection.resource.api;
+        let mut accept = if selection.metadata_only { METADATA_LIST } else { JSON };
+        let (mut items, mut token, mut restarts) = (Vec::new(), String::new(), 0);
+        loop {
+            let mut page =
+                match self.send(select(selection).accept(accept).with("limit", PAGE).with("continue", &token)).await {
+                    Ok(answer) => answer.value,
+                    // Some aggregated APIs refuse the metadata-only form instead of ignoring it.
+                    Err(failure) if accept != JSON && matches!(failure.code, 400 | 406 | 415) => {
+                        accept = JSON;
+                        continue;
+                    }
+                    Err(failure) if failure.code == 410 && restarts < 3 => {
+                        (items, token, restarts) = (Vec::new(), String::new(), restarts + 1);
+                        continue;
+                    }
+                    Err(failure) => return Err(failure),
+                };
+            if let Some(Value::Array(page_items)) = page.cut(&["items"]) {
+                items.extend(page_items.into_iter().map(|mut item| {
+                    item.put(&["apiVersion"], api.api_version().into());
+                    item.put(&["kind"], api.kind.as_str().into());
+                    item
+                }));
+            }
+            token = page.text("/metadata/continue").into();
+            if token.is_empty() {
+                return Ok((items, page.resource_version().into()));
+            }
+        }
+    }
+
+    /// Server-side apply, in which declared fields win over other managers.
+    pub async fn apply(&self, resource: &Resource, body: &Value, manager: &str, dry_run: bool) -> Reply<Written> {
+        let request = Request::new(Method::PATCH, object_path(resource, body.namespace(), body.name()));
+        self.write(request.body("application/apply-patch+yaml", body).with("force", "true"), manager, dry_run).await
+    }
+
+    pub async fn create(&self, resource: &Resource, body: &Value, manager: &str, dry_run: bool) -> Reply<Written> {
+        self.write(
+            Request::new(Method::POST, collection_path(resource, body.namespace())).body(JSON, body),
+            manager,
+            dry_run,
+        )
+        .await
+    }
+
+    pub async fn update(&self, resource: &Resource, body: &Value, manager: &str, dry_run: bool) -> Reply<Written> {
+        let request = Request::new(Method::PUT, object_path(resource, body.namespace(), body.name()));
+        self.write(request.body(JSON, body), manager, dry_run).await
+    }
+
+    /// A JSON merge patch. A `resourceVersion` or `uid` in it is a precondition.
+    pub async fn patch(&self, resource: &Resource, id: &ObjectId, patch: &Value, manager: &str) -> Reply<Written> {
+        let request = Request::new(Method::PATCH, object_path(resource, &id.namespace, &id.name));
+        self.write(request.body("application/merge-patch+json", patch), manager, false).await
+    }
+
+    async fn write(&self, request: Request, manager: &str, dry_run: bool) -> Reply<Written> {
+        self.send(request.with("fieldManager", manager).with("fieldValidation", "Strict").dry_run(dry_run))
+            .await
+            .map(Written::from)
+    }
+
+    /// Deletes `live`, and not a later object or version of the same name. Returns it if it lingers.
+    pub async fn delete(&self, resource: &Resource, live: &Value, dry_run: bool) -> Reply<Option<Value>> {
+        // A workload counts as gone only when its pods are.
+        let owns_pods = kinds::pod_template_keys(resource.api.key()).is_some_and(|keys| !keys.is_empty());
+        let mut options =
+            json!({"propagationPolicy": if owns_pods { "Foreground" } else { "Background" }, "preconditions": {}});
+        for (name, value) in [("uid", live.uid()), ("resourceVersion", live.resource_version())] {
+            if !value.is_empty() && (name == "uid" || !dry_run) {
+                options.put(&["preconditions", name], value.into());
+            }
+        }
+        // With a body, the server ignores the query's options.
+        if dry_run {
+            options.put(&["dryRun"], json!(["All"]));
+        }
+        let request = Request::new(Method::DELETE, object_path(resource, live.namespace(), live.name()));
+        match self.send(request.body(JSON, &options).dry_run(dry_run)).await {
+            Ok(answer) => Ok(Some(answer.value).filter(Json::is_terminating)),
+            Err(failure) if failure.is_not_found() => Ok(None),
+            Err(failure) => Err(failure),
+        }
+    }
+
+    pub async fn allows(&self, access: &Access) -> Reply<bool> {
+        let attributes = ResourceAttributes {
+            verb: Some(access.verb.into()),
+            group: Some(access.group.clone()),
+            resource: Some(access.plural.clone()),
+            namespace: Some(access.namespace.clone()),
+            ..Default::default()
+        };
+        let review = json!({"apiVersion": "authorization.k8s.io/v1", "kind": "SelfSubjectAccessReview", "spec": {"resourceAttributes": attributes}});
+        Ok(self.review("/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", review).await?.flag("/status/allowed"))
+    }
+
+    /// The user's name as the server knows it, or else as the kubeconfig does.
+    pub async fn user(&self) -> String {
+        let review = json!({"apiVersion": "authentication.k8s.io/v1", "kind": "SelfSubjectReview"});
+        let reply = self.review("/apis/authentication.k8s.io/v1/selfsubjectreviews", review).await.unwrap_or_default();
+        reply.at("/status/userInfo/username").as_str().unwrap_or(&self.endpoint().user).into()
+    }
+
+    async fn review(&self, path: &str, review: Value) -> Reply<Value> {
+        Ok(self.send(Request::new(Method::POST, path.into()).body(JSON, &review).harmless()).await?.value)
+    }
+
+    /// Passes each line of a container's log to `each`, until the log ends.
+    pub async fn logs(
+        &self,
+        namespace: &str,
+        pod: &str,
+        options: &LogOptions,
+        mut each: impl FnMut(String),
+    ) -> Reply<()> {
+        let pods = Resource::new("v1", "Pod", "pods", true);
+        let flag = |on: bool| if on { "true" } else { "" };
+        let request = Request::get(format!("{}/log", object_path(&pods, namespace, pod)))
+            .accept("*/*")
+            .with("container", &options.container)
+            .with("previous", flag(options.previous))
+            .with("follow", flag(options.follow))
+            .with("tailLines", &options.tail.map(|lines| lines.to_string()).unwrap_or_default());
+        let mut lines = Lines::new(self.open(request).await?);
+        while let Some(line) = lines.next().await? {
+            each(String::from_utf8_lossy(&line).trim_end().into());
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn select(selection: &Selection) -> Request {
+    Request::get(collection_path(&selection.resource, &selection.namespace))
+        .with("labelSelector", &selection.labels)
+        .with("fieldSelector", &selection.fields)
+}

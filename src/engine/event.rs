@@ -1,0 +1,53 @@
+//! What the engine tells its caller while it works.
+
+use std::sync::Arc;
+
+use super::State;
+use crate::model::{ObjectId, Problem};
+use crate::plan::{Action, Plan};
+
+pub type Events = Arc<dyn Fn(Event) + Send + Sync>;
+
+pub enum Event {
+    /// A retry, or a wait for a lock.
+    Notice(String),
+    Warning(Problem),
+    /// The cluster changed before the locks were held, and this is the plan that runs instead.
+    Replanned(Arc<Plan>),
+    /// A phase begins, with this many objects to see to in each wave.
+    Phase(Vec<(Place, usize)>),
+    Object {
+        place: Place,
+        id: ObjectId,
+        progress: Progress,
+    },
+    /// A wait for something outside the plan, such as an API.
+    Awaiting {
+        subject: String,
+        why: String,
+        blocks: Vec<String>,
+    },
+    /// The end of such a wait, by its subject.
+    Arrived(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    pub removal: bool,
+    pub wave: usize,
+}
+
+pub enum Progress {
+    /// Written, with a wait to follow.
+    Written(Action),
+    Waiting {
+        why: String,
+        blocks: Vec<String>,
+    },
+    /// `waited` says that a `Written` came before.
+    Done {
+        action: Action,
+        state: State,
+        waited: bool,
+    },
+}

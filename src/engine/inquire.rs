@@ -1,0 +1,95 @@
+//! Fetches the facts that a decision asks for, until it can be made.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::StreamExt;
+use futures::stream;
+use serde_json::Value;
+
+use crate::cluster::{Cluster, Written};
+use crate::model::{Access, ObjectId, Problem, Problems, Reply, Resource, Selection};
+use crate::plan::{Facts, Halt, Query, Trial, Tried, Verb};
+
+pub(super) const WEBHOOK_RETRY: Duration = Duration::from_millis(500);
+/// The cluster's own cap decides what is in flight. This one bounds the requests held in memory.
+const QUEUED: usize = 512;
+
+/// `on_retry` hears of each webhook that does not answer. The caller sets the time limit.
+pub(super) async fn settle<T>(
+    cluster: &Cluster,
+    facts: &mut Facts,
+    mut decide: impl FnMut(&Facts) -> Result<T, Halt>,
+    mut on_retry: impl FnMut(Problem),
+) -> Result<T, Problems> {
+    loop {
+        match decide(facts) {
+            Ok(decision) => return Ok(decision),
+            Err(Halt::Refuse(problems)) => return Err(Problems(problems)),
+            Err(Halt::Ask(queries)) => {
+                let distinct: HashSet<Query> = queries.into_iter().collect();
+                let mut answers = stream::iter(distinct).map(|query| answer(cluster, query)).buffer_unordered(QUEUED);
+                while let Some(answer) = answers.next().await {
+                    answer.add_to(facts);
+                }
+            }
+            Err(Halt::Retry(problem)) => {
+                on_retry(problem);
+                tokio::time::sleep(WEBHOOK_RETRY).await;
+                facts.forget_silent_webhooks();
+            }
+        }
+    }
+}
+
+enum Answer {
+    Object(Arc<Resource>, ObjectId, Reply<Option<Value>>),
+    List(Selection, Reply<Vec<Value>>),
+    Trial(Trial, Reply<Tried>),
+    Right(Access, Reply<bool>),
+}
+
+impl Answer {
+    fn add_to(self, facts: &mut Facts) {
+        match self {
+            Self::Object(resource, id, found) => {
+                facts.learn_object(&resource, id, found.map(|object| object.map(Arc::new)))
+            }
+            Self::List(selection, listed) => facts.learn_list(selection, listed),
+            Self::Trial(trial, reply) => facts.learn_trial(&trial, reply),
+            Self::Right(access, reply) => facts.learn_right(access, reply),
+        }
+    }
+}
+
+async fn answer(cluster: &Cluster, query: Query) -> Answer {
+    match query {
+        Query::Get(resource, id) => {
+            let found = cluster.get(&resource, &id.namespace, &id.name).await;
+            Answer::Object(resource, id, found)
+        }
+        Query::List(selection) => {
+            let listed = cluster.list(&selection).await;
+            Answer::List(selection, listed)
+        }
+        Query::Try(trial) => {
+            let reply = dry_run(cluster, &trial).await;
+            Answer::Trial(trial, reply)
+        }
+        Query::Allowed(access) => {
+            let reply = cluster.allows(&access).await;
+            Answer::Right(access, reply)
+        }
+    }
+}
+
+async fn dry_run(cluster: &Cluster, Trial { verb, resource, manager, body, .. }: &Trial) -> Reply<Tried> {
+    let tried = |written: Written| Tried { object: written.object.into(), warnings: written.warnings };
+    match verb {
+        Verb::Apply => cluster.apply(resource, body, manager, true).await.map(tried),
+        Verb::Create => cluster.create(resource, body, manager, true).await.map(tried),
+        Verb::Update => cluster.update(resource, body, manager, true).await.map(tried),
+        Verb::Delete => cluster.delete(resource, body, true).await.map(|_| Tried::default()),
+    }
+}

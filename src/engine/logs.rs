@@ -1,0 +1,113 @@
+//! Streams the logs of an app's pods.
+
+use std::collections::HashSet;
+
+use futures::StreamExt;
+use futures::channel::mpsc;
+use futures::future::join_all;
+use serde_json::Value;
+
+use super::{Event, Session, diagnose, status};
+use crate::cluster::{Change, LogOptions};
+use crate::health;
+use crate::model::{AppId, Json, Problem, Problems, Selection, kinds};
+
+pub struct LogRequest {
+    pub follow: bool,
+    pub tail: Option<usize>,
+}
+
+pub struct LogLine<'a> {
+    pub pod: &'a str,
+    pub container: &'a str,
+    pub text: String,
+}
+
+/// With `follow`, also takes up pods and restarts that come later, and returns only when interrupted.
+pub async fn logs(
+    session: &Session,
+    app: &AppId,
+    request: &LogRequest,
+    each: impl Fn(LogLine),
+) -> Result<(), Problems> {
+    let cluster = &session.cluster;
+    let streaming = async {
+        let (status, redactor) = status::observe(session, app, false).await?;
+        let selections: Vec<Selection> =
+            status.objects.iter().filter_map(|object| pods_of(object.id.key(), object.live.as_deref()?)).collect();
+        let (sender, found) = mpsc::unbounded::<Value>();
+        let finding = async move {
+            let offer = |pods: Vec<Value>| pods.into_iter().for_each(|pod| drop(sender.unbounded_send(pod)));
+            let results = join_all(selections.iter().map(async |selection| match request.follow {
+                false => cluster.list(selection).await.map(offer),
+                true => Err(cluster.follow(selection, |change| offer(pods_in(change))).await),
+            }));
+            results
+                .await
+                .into_iter()
+                .collect::<Result<(), _>>()
+                .map_err(|failure| cluster.explain(&format!("cannot list the pods of app {app}"), &failure))
+        };
+        let mut started = HashSet::new();
+        let containers = found.flat_map(|pod| {
+            let fresh = started_containers(&pod)
+                .filter(|(name, restarts)| started.insert((pod.uid().to_owned(), name.clone(), *restarts)));
+            futures::stream::iter(
+                fresh.map(|(name, _)| (pod.namespace().to_owned(), pod.name().to_owned(), name)).collect::<Vec<_>>(),
+            )
+        });
+        // Without `follow`, one container at a time keeps each log in one piece.
+        let reading =
+            containers.for_each_concurrent((!request.follow).then_some(1), async |(namespace, pod, container)| {
+                let options = LogOptions { container, previous: false, follow: request.follow, tail: request.tail };
+                let line = |text: String| {
+                    each(LogLine { pod: &pod, container: &options.container, text: redactor.redact(&text) })
+                };
+                if let Err(failure) = cluster.logs(&namespace, &pod, &options, line).await {
+                    session.emit(Event::Warning(Problem::new(format!(
+                        "no log of pod {pod} container {}: {failure}",
+                        options.container
+                    ))));
+                }
+            });
+        futures::join!(finding, reading).0?;
+        if started.is_empty() {
+            session.emit(Event::Notice(format!("app {app} has no pod that has started")));
+        }
+        Ok(())
+    };
+    session.interrupt.run_until_cancelled(streaming).await.unwrap_or(Ok(()))
+}
+
+fn pods_of(kind: (&str, &str), live: &Value) -> Option<Selection> {
+    let pods = Selection::new(diagnose::pods(), live.namespace());
+    match kind {
+        kinds::POD => Some(pods.named(live.name())),
+        // A CronJob has no selector, but its pods carry its template's labels and that of a Job.
+        kinds::CRON_JOB => {
+            let labels = kinds::pod_template(kind, live)?
+                .entries("/metadata/labels")
+                .filter_map(|(key, value)| Some(format!("{key}={},", value.as_str()?)));
+            Some(labels.collect::<String>())
+                .filter(|labels| !labels.is_empty())
+                .map(|labels| pods.labelled(labels + "job-name"))
+        }
+        _ => health::pod_selector(live).map(|labels| pods.labelled(labels)),
+    }
+}
+
+fn pods_in(change: Change) -> Vec<Value> {
+    match change {
+        Change::Listed(pods) => pods,
+        Change::Updated(pod) => vec![pod],
+        Change::Deleted(_) => Vec::new(),
+    }
+}
+
+/// Each container that has a log, with its restart count.
+fn started_containers(pod: &Value) -> impl Iterator<Item = (String, Option<i64>)> {
+    let statuses = pod.items("/status/initContainerStatuses").iter().chain(pod.items("/status/containerStatuses"));
+    let has_run =
+        |status: &&Value| status.at("/state/waiting").is_null() || !status.at("/lastState/terminated").is_null();
+    statuses.filter(has_run).map(|status| (status.text("/name").into(), status.int("/restartCount")))
+}

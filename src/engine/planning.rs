@@ -1,0 +1,70 @@
+//! Reads the catalog and the records, and feeds the planner until it has a plan.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use futures::future::join_all;
+
+use super::store::{self, StoredRecord};
+use super::{Event, Session, inquire};
+use crate::model::{Catalog, Problem, Problems};
+use crate::plan::{Facts, Outline, Plan, Planner, Request};
+
+pub struct Planned {
+    pub plan: Arc<Plan>,
+    pub(super) catalog: Arc<Catalog>,
+    /// For each app, the record as it is stored.
+    pub(super) stored: Vec<Option<StoredRecord>>,
+}
+
+impl Planned {
+    pub(super) fn has_work_for(&self, app: usize) -> bool {
+        self.plan.has_work_for(app, self.stored[app].is_some())
+    }
+
+    /// Whether running it would write or wait at all.
+    pub fn has_work(&self) -> bool {
+        (0..self.stored.len()).any(|app| self.has_work_for(app))
+    }
+
+    pub fn outline(&self, session: &Session) -> Outline {
+        let endpoint = session.cluster.endpoint();
+        Outline::of(&self.plan, &endpoint.server, &endpoint.authority)
+    }
+}
+
+/// Writes nothing.
+pub async fn plan(session: &Session, request: Arc<Request>) -> Result<Planned, Problems> {
+    let silent_webhook: RefCell<Option<Problem>> = RefCell::default();
+    let planning = async {
+        let cluster = &session.cluster;
+        let loading = async { Ok(join_all(request.apps.iter().map(|app| store::load(cluster, &app.id))).await) };
+        let (catalog, loaded) = futures::try_join!(cluster.catalog(), loading)?;
+        let (mut stored, mut records, mut problems) = (Vec::new(), Vec::new(), Vec::new());
+        for result in loaded {
+            let (handle, record) = result.map_err(|problem| problems.push(problem)).ok().flatten().unzip();
+            stored.push(handle);
+            records.push(record);
+        }
+        let mut planner = Planner::new(request.clone(), Problems::unless(problems, records)?);
+        let catalog = Arc::new(catalog);
+        let on_retry = |problem: Problem| {
+            if silent_webhook.borrow().as_ref().is_none_or(|last| last.message != problem.message) {
+                session.emit(Event::Notice(format!(
+                    "{}; retrying for up to {}",
+                    problem.message,
+                    session.time_limit()
+                )));
+            }
+            silent_webhook.replace(Some(problem));
+        };
+        let plan = inquire::settle(cluster, &mut Facts::new(catalog.clone()), |facts| planner.advance(facts), on_retry)
+            .await?;
+        Ok(Planned { plan: plan.into(), catalog, stored })
+    };
+    let late = || {
+        let cause = silent_webhook.take().unwrap_or(Problem::new("the API server is too slow to answer"));
+        Problem { message: format!("no plan after {}: {}", session.time_limit(), cause.message), ..cause }
+    };
+    session.bounded(planning, late).await
+}

@@ -1,0 +1,81 @@
+//! How a run turned out.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::model::Problem;
+use crate::model::record::{Outcome, Summary};
+use crate::plan::{Action, Change, Plan};
+
+pub struct Report {
+    /// The plan that ran, which is a newer one if the cluster changed first.
+    pub plan: Arc<Plan>,
+    /// In the order of `plan.changes()`.
+    pub objects: Vec<ObjectReport>,
+    pub outcome: Outcome,
+    pub problems: Vec<Problem>,
+    /// Each app's record as the run left it. `None` if there is none.
+    pub summaries: Vec<Option<Summary>>,
+    /// The run got as far as its first write to a record.
+    pub began: bool,
+    pub duration: Duration,
+}
+
+#[derive(Clone)]
+pub struct ObjectReport {
+    pub state: State,
+    /// From the start of its write to the end of its wait.
+    pub duration: Duration,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum State {
+    /// The run ended before its turn.
+    Pending,
+    Skipped,
+    Unchanged,
+    /// Written, and not seen to be ready.
+    Applied,
+    Ready,
+    /// Nothing in this cluster could make it ready.
+    Unchecked(String),
+    Deleted,
+    Released,
+    Kept,
+    Failed,
+}
+
+impl State {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Pending => "pending",
+            Self::Skipped => "skipped",
+            Self::Unchanged => "unchanged",
+            Self::Applied => "applied",
+            Self::Ready => "ready",
+            Self::Unchecked(_) => "unchecked",
+            Self::Deleted => "deleted",
+            Self::Released => "released",
+            Self::Kept => "kept",
+            Self::Failed => "failed",
+        }
+    }
+}
+
+impl ObjectReport {
+    pub(super) fn before_the_run(change: &Change) -> Self {
+        let state = match change.action {
+            Action::Unchanged | Action::Forget => State::Unchanged,
+            Action::Keep => State::Kept,
+            _ if change.hold.is_some() => State::Skipped,
+            _ => State::Pending,
+        };
+        Self { state, duration: Duration::ZERO }
+    }
+}
+
+impl Report {
+    pub fn results(&self) -> impl Iterator<Item = (&Change, &ObjectReport)> {
+        self.plan.changes().zip(&self.objects)
+    }
+}

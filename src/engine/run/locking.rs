@@ -1,0 +1,140 @@
+//! Takes a run's locks in a fixed order, and makes sure that its plan is still the right one under them.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use futures::future::{join_all, try_join_all};
+use tokio::time::Instant;
+
+use super::{Approval, Execution};
+use crate::cluster::{Cluster, Fence};
+use crate::engine::lock::{self, Lock};
+use crate::engine::{self, Event, Planned, Session, store};
+use crate::model::{Problem, Problems, listing};
+use crate::plan::Intent;
+
+#[derive(Default)]
+pub(super) struct Locks {
+    /// By app.
+    held: BTreeMap<usize, Lock>,
+}
+
+impl Locks {
+    pub fn holds(&self, app: usize) -> bool {
+        self.held.contains_key(&app)
+    }
+
+    pub fn fences(&self) -> impl Iterator<Item = Fence> {
+        self.held.values().map(|lock| lock.fence.clone())
+    }
+
+    pub async fn release(self, cluster: &Cluster) {
+        let _ = tokio::time::timeout(
+            super::PARTING_PATIENCE,
+            join_all(self.held.into_values().map(|lock| lock.release(cluster))),
+        )
+        .await;
+    }
+
+    /// Leaves in `planned` the plan to run.
+    pub async fn secure(
+        &mut self,
+        session: &Session,
+        planned: &mut Planned,
+        approval: &Approval,
+        deadline: Instant,
+    ) -> Result<(), Problems> {
+        let is_aged = matches!(approval, Approval::Exact { aged: true, .. });
+        if self.take(session, planned, false, deadline).await? || is_aged {
+            replan(session, planned, approval).await?;
+        }
+        // A record's own Namespace is the one write that comes before its lock. Its marks lead a later run back to it.
+        let plan = planned.plan.clone();
+        let homes: Vec<usize> =
+            plan.missing_homes.iter().copied().filter(|step| plan.steps[*step].is_active()).collect();
+        if !homes.is_empty() {
+            let execution = Execution::new(session, planned, &session.cluster, deadline, false);
+            execution.supervise(self, execution.create_homes(&homes)).await;
+            Problems::unless(execution.problems().await, ())?;
+        }
+        if self.take(session, planned, true, deadline).await? {
+            replan(session, planned, approval).await?;
+        }
+        let apps = &plan.context.request.apps;
+        let homeless = (0..apps.len())
+            .find(|app| !self.holds(*app) && apps[*app].intent == Intent::Deploy && planned.has_work_for(*app));
+        match homeless.map(|app| &apps[app].id) {
+            Some(app) => Err(Problem::new(format!(
+                "Namespace {} is missing or being deleted, and it is to hold the record of app {}",
+                app.namespace, app.name
+            ))
+            .hint("declare it among the manifests, create it, or choose another with -n")
+            .into()),
+            None => Ok(()),
+        }
+    }
+
+    /// Takes the locks that are not held yet. Returns whether another run may have changed their apps since the plan was made.
+    async fn take(
+        &mut self,
+        session: &Session,
+        planned: &Planned,
+        homes_exist: bool,
+        deadline: Instant,
+    ) -> Result<bool, Problems> {
+        let plan = &planned.plan;
+        let apps = &plan.context.request.apps;
+        let has_home = |app: &usize| {
+            homes_exist || plan.missing_homes.iter().all(|step| plan.steps[*step].id.name != apps[*app].id.namespace)
+        };
+        let mut wanted: Vec<usize> = (0..apps.len()).filter(|app| !self.holds(*app)).filter(has_home).collect();
+        wanted.sort_by_key(|app| &apps[*app].id);
+
+        let (identity, blocker) =
+            (lock::identity(&plan.context.options().nonce), RefCell::new("the API server does not answer".to_owned()));
+        let taking = async {
+            let mut waited = false;
+            for app in &wanted {
+                if let Some(lock) = lock::acquire(session, &apps[*app].id, &identity, &blocker).await? {
+                    waited |= lock.waited;
+                    self.held.insert(*app, lock);
+                }
+            }
+            let moved = try_join_all(
+                wanted
+                    .iter()
+                    .map(|app| store::has_moved(&session.cluster, &apps[*app].id, planned.stored[*app].as_ref())),
+            )
+            .await?;
+            Ok(waited || moved.contains(&true))
+        };
+        let late = || {
+            Problem::new(format!("timed out after {}: {}", session.time_limit(), blocker.borrow()))
+                .hint("nothing was changed; try again when that run has ended")
+        };
+        session
+            .bounded(
+                async { tokio::time::timeout_at(deadline, taking).await.unwrap_or_else(|_| Err(late().into())) },
+                late,
+            )
+            .await
+    }
+}
+
+async fn replan(session: &Session, planned: &mut Planned, approval: &Approval) -> Result<(), Problems> {
+    let fresh = engine::plan(session, planned.plan.context.request.clone()).await?;
+    let now = fresh.outline(session);
+    match approval {
+        Approval::Exact { outline, .. } if !outline.differences(&now).is_empty() => {
+            let problem = Problem::new("the cluster has changed since the plan was made, so nothing was applied");
+            return Err(problem
+                .details(listing(outline.differences(&now), 20))
+                .hint("run the command again to see the new plan")
+                .into());
+        }
+        Approval::Any if planned.outline(session) != now => session.emit(Event::Replanned(fresh.plan.clone())),
+        _ => {}
+    }
+    *planned = fresh;
+    Ok(())
+}

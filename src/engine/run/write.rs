@@ -1,0 +1,240 @@
+//! Carries out the steps of a plan: each object's write, decided again if the cluster has moved on.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::FutureExt;
+use futures::future::join_all;
+use serde_json::{Value, json};
+use tokio::time::{Instant, sleep};
+
+use super::execution::{Execution, Halted, Rest, Turn};
+use crate::cluster::Written;
+use crate::engine::{State, inquire};
+use crate::graph::Node;
+use crate::model::{Failure, Handling, Json, Problem, Reply, Resource, kinds};
+use crate::plan::{self, Change, Desired, Facts, View, Write};
+
+/// An object that changes under the run more often than this is given up on.
+pub(super) const MOST_CONFLICTS: usize = 20;
+/// How long the server's caches and controllers may lag behind what the run has just created.
+const CATCHING_UP: Duration = Duration::from_secs(15);
+const CATCH_UP_RETRY: Duration = Duration::from_millis(50);
+
+impl Execution<'_> {
+    pub async fn apply(&self) {
+        let plan = self.plan;
+        let needs_a_turn = |node: usize| {
+            let step = &plan.steps[node];
+            let must_exist = plan.context.desired[node].manifest.settings.handling == Handling::Exists
+                && !plan.context.options().no_wait;
+            step.is_active()
+                || must_exist
+                || (step.hold.is_none()
+                    && step.live.is_some()
+                    && self.waits_for(step)
+                    && self.ledger.borrow().is_unsettled(step))
+        };
+        self.announce_phase(false, (0..plan.steps.len()).filter(|node| needs_a_turn(*node)));
+        let is_needed =
+            |node: usize| plan.graph.successors(node).any(|(next, _)| next >= plan.steps.len() || needs_a_turn(next));
+        self.drive(false, |node| {
+            let turn = Turn { removal: false, node };
+            match &plan.graph.nodes()[node] {
+                Node::Object(_) if needs_a_turn(node) => Some(self.take_turn(turn).boxed_local()),
+                Node::Api(api) if is_needed(node) => Some(self.unless_stopped(self.await_api(turn, api)).boxed_local()),
+                Node::External(reference) if is_needed(node) && !plan.context.options().no_wait => {
+                    Some(self.unless_stopped(self.await_reference(turn, reference)).boxed_local())
+                }
+                _ => None,
+            }
+        })
+        .await;
+    }
+
+    /// Writes the Namespaces that are to hold records. Their steps come round again in the graph, and find them there.
+    pub async fn create_homes(&self, steps: &[usize]) {
+        join_all(
+            steps
+                .iter()
+                .map(|node| self.write(Turn { removal: false, node: *node }, &self.plan.context.desired[*node])),
+        )
+        .await;
+    }
+
+    async fn take_turn(&self, turn: Turn) -> Result<Rest<'_>, Halted> {
+        self.begin(turn);
+        let (context, planned) = (&self.plan.context, &self.plan.steps[turn.node]);
+        let mut object = context.desired[turn.node].clone();
+        if let Some(resource) = self.served.borrow().get(&object.manifest.api()).filter(|_| object.resource.is_none()) {
+            object = object.served_by(resource.clone(), &context.app(object.app).id.namespace);
+        }
+        if let (Handling::Exists, Some(resource)) = (object.manifest.settings.handling, &object.resource) {
+            self.unless_stopped(self.await_foreign(turn, resource, &object.id, &object.manifest.settings)).await?;
+            self.finish(turn, planned, State::Ready, true);
+            return Ok(None);
+        }
+        if planned.is_active()
+            && planned.entry.as_ref().is_some_and(|entry| entry.removes_itself)
+            && self.waits_for(planned)
+        {
+            // The watch must be there first, or the Job could come and go unseen.
+            self.unless_stopped(self.watches.track_member(planned).primed().map(Ok)).await?;
+        }
+        let (mut step, live) = if planned.is_active() {
+            self.write(turn, &object).await?
+        } else {
+            (planned.clone(), planned.live.clone())
+        };
+        step.action = planned.action;
+        match live.filter(|_| step.hold.is_none() && self.ledger.borrow().is_unsettled(&step)) {
+            Some(live) => self.await_readiness(turn, step, live).await,
+            None => {
+                self.finish(turn, &step, if step.hold.is_some() { State::Skipped } else { State::Unchanged }, false);
+                Ok(None)
+            }
+        }
+    }
+
+    /// The step as it was finally decided, and the object as it then is.
+    async fn write(&self, turn: Turn, object: &Desired) -> Result<(Change, Option<Arc<Value>>), Halted> {
+        let (context, planned) = (&self.plan.context, &self.plan.steps[turn.node]);
+        let manager = &context.managers[planned.app];
+        let (mut step, mut was_sent, mut conflicts) = (planned.clone(), false, 0);
+        let started = Instant::now();
+        loop {
+            if matches!(step.write, Write::Later) {
+                step = self.decide_again(turn, object).await?;
+                if !step.is_active() {
+                    // The object is as declared. If a write was sent, only its answer was lost.
+                    match &step.live {
+                        Some(live) if was_sent && step.hold.is_none() => {
+                            self.ledger.borrow_mut().written(&step, live, manager)
+                        }
+                        _ if step.hold.is_none() => self.ledger.borrow_mut().confirm(&step),
+                        _ => {}
+                    }
+                    let live = step.live.clone();
+                    return Ok((step, live));
+                }
+            }
+            let Some(resource) = step.resource.clone().filter(|_| !self.stop.is_cancelled()) else {
+                return Err(Halted);
+            };
+            self.ledger.borrow_mut().attempt(&step);
+            was_sent = true;
+            let failure = match self.send(turn, &step, &resource).await? {
+                Ok(written) => {
+                    self.warn(plan::server_warnings(context, &step, &written.warnings));
+                    self.ledger.borrow_mut().written(&step, &written.object, manager);
+                    return Ok((step, Some(written.object.into())));
+                }
+                Err(failure) => failure,
+            };
+            let is_creation = matches!(step.write, Write::Create(_));
+            if Self::has_moved_on(&failure, is_creation) && conflicts < MOST_CONFLICTS {
+                conflicts += 1;
+            } else if failure.is_silent_webhook() {
+                self.wait_for_webhook(turn, &plan::refusal(context, &step, &failure));
+                self.unless_stopped(sleep(inquire::WEBHOOK_RETRY).map(Ok)).await?;
+            } else if is_creation && is_lagging(&failure) && started.elapsed() < CATCHING_UP {
+                self.unless_stopped(sleep(CATCH_UP_RETRY).map(Ok)).await?;
+                continue;
+            } else {
+                return Err(self.refused(turn, &step, &failure));
+            }
+            step.write = Write::Later;
+        }
+    }
+
+    /// The object is not the one that the decision was about.
+    pub fn has_moved_on(failure: &Failure, is_creation: bool) -> bool {
+        failure.is_conflict()
+            || (!is_creation && failure.is_not_found())
+            || failure.causes.iter().any(|cause| cause.field == "metadata.uid")
+    }
+
+    pub fn refused(&self, turn: Turn, change: &Change, failure: &Failure) -> Halted {
+        if self.stop.is_cancelled() && failure.code == 0 {
+            return Halted;
+        }
+        self.fail_turn(turn, plan::refusal(&self.plan.context, change, failure))
+    }
+
+    pub fn wait_for_webhook(&self, turn: Turn, refusal: &Problem) {
+        let (subject, why) = refusal.message.split_once(": ").unwrap_or_default();
+        self.note_wait(turn, subject.into(), &format!("{why} ({})", refusal.details.join("; ")), None);
+        self.announce_wait(turn, None);
+    }
+
+    async fn decide_again(&self, turn: Turn, object: &Desired) -> Result<Change, Halted> {
+        let (context, planned) = (&*self.plan.context, &self.plan.steps[turn.node]);
+        let decide =
+            |facts: &Facts| plan::decide_in_turn(View { context, facts, in_turn: true }, object, planned.action);
+        let mut facts = Facts::new(self.catalog.clone());
+        let deciding =
+            inquire::settle(&self.session.cluster, &mut facts, decide, |refusal| self.wait_for_webhook(turn, &refusal));
+        let step = self.unless_stopped(deciding.map(Ok)).await?.map_err(|problems| self.fail_turn(turn, problems))?;
+        self.warn(step.warnings.clone());
+        Ok(step)
+    }
+
+    async fn send(&self, turn: Turn, step: &Change, resource: &Arc<Resource>) -> Result<Reply<Written>, Halted> {
+        let (Write::Create(body) | Write::Replace(body)) = &step.write else {
+            return Ok(self.modify(step, resource).await);
+        };
+        if let Some(old) = &step.live {
+            let leaving = match old.is_terminating() {
+                true => Ok(Some(Value::clone(old))),
+                false => self.cluster.delete(resource, old, false).await,
+            };
+            match leaving {
+                Ok(Some(leaving)) => self.unless_stopped(self.await_gone(turn, step, leaving.into())).await?,
+                Ok(None) => {}
+                Err(failure) => return Ok(Err(failure)),
+            }
+        }
+        let mut body = Value::clone(body);
+        // The server ignores a version when it creates, and no object has this one: so the apply takes over nothing that has just appeared.
+        if kinds::is_built_in_group(&step.id.group) {
+            body.put(&["metadata", "resourceVersion"], "1".into());
+        }
+        Ok(self.cluster.apply(resource, &body, &self.plan.context.managers[step.app], false).await)
+    }
+
+    /// Changes the object that was read, and never a successor of the same name.
+    pub async fn modify(&self, change: &Change, resource: &Resource) -> Reply<Written> {
+        let manager = &self.plan.context.managers[change.app];
+        let live = change.live.as_deref().unwrap_or(&Value::Null);
+        let guarded = |body: &Value, version: &str| {
+            let mut body = body.clone();
+            for (key, value) in
+                [("uid", live.uid()), ("resourceVersion", version)].into_iter().filter(|(_, value)| !value.is_empty())
+            {
+                body.put(&["metadata", key], value.into());
+            }
+            body
+        };
+        let patch = async |patch: &Value| {
+            self.cluster.patch(resource, &change.id, &guarded(patch, live.resource_version()), manager).await
+        };
+        match &change.write {
+            Write::Patch(marks) => patch(marks).await,
+            Write::Apply { body, managers, pinned } => {
+                let claimed = match managers {
+                    Some(managers) => Some(patch(&json!({"metadata": {"managedFields": managers}})).await?.object),
+                    None => None,
+                };
+                let version = if *pinned { claimed.as_ref().unwrap_or(live).resource_version() } else { "" };
+                self.cluster.apply(resource, &guarded(body, version), manager, false).await
+            }
+            _ => Ok(Written { object: live.clone(), warnings: Vec::new() }),
+        }
+    }
+}
+
+/// Something that exists by now is not yet known to the part of the server that needs it.
+fn is_lagging(failure: &Failure) -> bool {
+    let signs = ["error looking up service account", "status unknown for quota", "no PriorityClass with name"];
+    failure.is_not_found() || (failure.is_forbidden() && signs.iter().any(|sign| failure.message.contains(sign)))
+}

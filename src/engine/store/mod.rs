@@ -1,0 +1,53 @@
+//! Where an app's state lives: its record in ConfigMaps and its revisions in Secrets, both in its
+//! namespace. `docs/formats.md` describes them.
+
+mod packing;
+mod records;
+mod revisions;
+
+use serde_json::{Value, json};
+
+pub use records::{Listed, list_apps, summary_of};
+pub(super) use records::{StoredRecord, erase, has_moved, load, save};
+pub(super) use revisions::{load_revision, save_revision, trim_revisions};
+
+use crate::cluster::Cluster;
+use crate::model::{AppId, Reply, Resource, Selection, marks};
+
+pub(super) const MANAGER: &str = "kswell";
+/// `record`, `part`, `revision` or `lock`.
+const ROLE_LABEL: &str = "kswell.dev/state";
+
+/// The name of the app's record, and of its lock.
+pub(super) fn name_of(app: &AppId) -> String {
+    format!("kswell.{}", app.name)
+}
+
+pub(super) fn state_object(resource: &Resource, app: &AppId, name: String, role: &str) -> Value {
+    let labels = json!({marks::STATE_LABEL: app.name, ROLE_LABEL: role});
+    json!({"apiVersion": resource.api.api_version(), "kind": resource.api.kind, "metadata": {"name": name, "namespace": app.namespace, "labels": labels}})
+}
+
+/// Creates or overwrites an object that only the lock's holder writes.
+async fn put(cluster: &Cluster, resource: &Resource, object: &Value) -> Reply<()> {
+    match cluster.create(resource, object, MANAGER, false).await {
+        Err(failure) if failure.is_conflict() => cluster.update(resource, object, MANAGER, false).await.map(drop),
+        created => created.map(drop),
+    }
+}
+
+/// Deletes the app's objects of one role, except those that `keep` accepts.
+async fn sweep(
+    cluster: &Cluster,
+    resource: Resource,
+    app: &AppId,
+    role: &str,
+    keep: impl Fn(&Value) -> bool,
+) -> Reply<()> {
+    let labels = format!("{}={},{ROLE_LABEL}={role}", marks::STATE_LABEL, app.name);
+    let selection = Selection::new(resource, &app.namespace).labelled(labels).metadata_only();
+    let found = cluster.list(&selection).await?;
+    let deletions =
+        found.iter().filter(|object| !keep(object)).map(|object| cluster.delete(&selection.resource, object, false));
+    futures::future::try_join_all(deletions).await.map(drop)
+}

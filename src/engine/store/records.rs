@@ -1,0 +1,187 @@
+//! An app's record: one ConfigMap, plus parts for a large app. Parts are named by their content and
+//! written first, so replacing the one ConfigMap replaces the whole record at once.
+
+use futures::future::try_join_all;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{MANAGER, ROLE_LABEL, name_of, packing, put, state_object, sweep};
+use crate::cluster::Cluster;
+use crate::model::record::{Entry, Outcome, Record, Summary};
+use crate::model::{AppId, Failure, Json, ObjectId, Problem, Reply, Resource, Selection, digest, marks};
+
+const FORMAT: u64 = 1;
+
+/// What is needed to replace a record without overwriting someone else's change.
+#[derive(Clone)]
+pub(in crate::engine) struct StoredRecord {
+    version: String,
+    /// It has parts, or a killed run may have left some.
+    needs_sweeping: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Row<I, E> {
+    id: I,
+    #[serde(flatten)]
+    entry: E,
+}
+
+fn config_maps() -> Resource {
+    Resource::new("v1", "ConfigMap", "configmaps", true)
+}
+
+async fn head(cluster: &Cluster, app: &AppId) -> Result<Option<Value>, Problem> {
+    cluster
+        .get(&config_maps(), &app.namespace, &name_of(app))
+        .await
+        .map_err(|failure| unreadable(cluster, app, &failure))
+}
+
+fn unreadable(cluster: &Cluster, app: &AppId, failure: &Failure) -> Problem {
+    let problem = cluster.explain(&format!("cannot read the record of app {app}"), failure);
+    if failure.is_forbidden() {
+        problem.hint("the record is a ConfigMap in the namespace that -n names")
+    } else {
+        problem
+    }
+}
+
+fn damaged(app: &AppId, why: &str) -> Problem {
+    Problem::new(format!("the record of app {app} is damaged: {why}"))
+        .hint(format!("remove it with `kubectl delete configmap -n {} {}`; the next run rebuilds it from the marks on the app's objects", app.namespace, name_of(app)))
+}
+
+fn summary_in(app: &AppId, head: &Value) -> Result<Summary, Problem> {
+    match head.text("/data/format").parse::<u64>() {
+        Ok(FORMAT) => serde_json::from_str(head.text("/data/summary"))
+            .map_err(|error| damaged(app, &format!("its summary cannot be read ({error})"))),
+        Ok(newer) if newer > FORMAT => {
+            let message =
+                format!("the record of app {app} has format {newer}, and this kswell reads up to format {FORMAT}");
+            Err(Problem::new(message).hint("upgrade kswell"))
+        }
+        _ => Err(damaged(app, "it has no format version")),
+    }
+}
+
+pub async fn summary_of(cluster: &Cluster, app: &AppId) -> Result<Option<Summary>, Problem> {
+    head(cluster, app).await?.map(|head| summary_in(app, &head)).transpose()
+}
+
+pub(in crate::engine) async fn load(cluster: &Cluster, app: &AppId) -> Result<Option<(StoredRecord, Record)>, Problem> {
+    let mut previous_version = None;
+    loop {
+        let Some(head) = head(cluster, app).await? else { return Ok(None) };
+        let summary = summary_in(app, &head)?;
+        let (resource, version) = (config_maps(), head.resource_version().to_owned());
+        let parts =
+            try_join_all(head.text("/data/parts").lines().map(|name| cluster.get(&resource, &app.namespace, name)))
+                .await;
+        let Some(parts) =
+            parts.map_err(|failure| unreadable(cluster, app, &failure))?.into_iter().collect::<Option<Vec<Value>>>()
+        else {
+            // Another run may have replaced the record between the two reads.
+            if previous_version.replace(version.clone()) == Some(version) {
+                return Err(damaged(app, "one of its parts is missing"));
+            }
+            continue;
+        };
+        let pieces = [&head].into_iter().chain(&parts).map(|object| object.text("/binaryData/entries"));
+        let rows: Vec<Row<ObjectId, Entry>> = packing::unpack(pieces).map_err(|why| damaged(app, &why))?;
+        let stored =
+            StoredRecord { version, needs_sweeping: !parts.is_empty() || summary.outcome == Outcome::Unfinished };
+        return Ok(Some((
+            stored,
+            Record { summary, entries: rows.into_iter().map(|row| (row.id, row.entry)).collect() },
+        )));
+    }
+}
+
+/// Whether the record has been written, made or removed since it was loaded.
+pub(in crate::engine) async fn has_moved(
+    cluster: &Cluster,
+    app: &AppId,
+    stored: Option<&StoredRecord>,
+) -> Result<bool, Problem> {
+    Ok(head(cluster, app).await?.as_ref().map(Json::resource_version) != stored.map(|stored| stored.version.as_str()))
+}
+
+pub(in crate::engine) async fn save<'a>(
+    cluster: &Cluster,
+    app: &AppId,
+    stored: Option<&StoredRecord>,
+    summary: &Summary,
+    entries: impl Iterator<Item = (&'a ObjectId, &'a Entry)>,
+) -> Reply<StoredRecord> {
+    let rows: Vec<_> = entries.map(|(id, entry)| Row { id, entry }).collect();
+    let mut pieces = packing::pack(&rows).map_err(|error| Failure::unanswered(error.to_string()))?.into_iter();
+    let resource = config_maps();
+    let holding = |name: String, role: &str, piece: String| {
+        let mut object = state_object(&resource, app, name, role);
+        object.put(&["binaryData", "entries"], piece.into());
+        object
+    };
+    let mut head = holding(name_of(app), "record", pieces.next().unwrap_or_default());
+    let parts: Vec<Value> =
+        pieces.map(|piece| holding(format!("kswell-part.{}.{}", app.name, digest(&piece)), "part", piece)).collect();
+    let names: Vec<&str> = parts.iter().map(Json::name).collect();
+    head.put(
+        &["data"],
+        json!({"format": FORMAT.to_string(), "summary": json!(summary).to_string(), "parts": names.join("\n")}),
+    );
+    try_join_all(parts.iter().map(|part| put(cluster, &resource, part))).await?;
+
+    let version = replace(cluster, head, stored).await?;
+    if stored.is_some_and(|stored| stored.needs_sweeping) {
+        sweep(cluster, config_maps(), app, "part", |part| names.contains(&part.name())).await?;
+    }
+    Ok(StoredRecord { version, needs_sweeping: !parts.is_empty() })
+}
+
+async fn replace(cluster: &Cluster, head: Value, stored: Option<&StoredRecord>) -> Reply<String> {
+    let resource = config_maps();
+    let mut written = Err(Failure { code: 404, ..Failure::default() });
+    if let Some(stored) = stored {
+        let mut guarded = head.clone();
+        guarded.put(&["metadata", "resourceVersion"], stored.version.as_str().into());
+        written = cluster.update(&resource, &guarded, MANAGER, false).await;
+    }
+    if written.as_ref().is_err_and(Failure::is_not_found) {
+        written = cluster.create(&resource, &head, MANAGER, false).await;
+    }
+    match written {
+        Ok(written) => Ok(written.object.resource_version().into()),
+        // An attempt whose answer was lost may have been the one that got there first.
+        Err(failure) if failure.is_conflict() => match cluster.get(&resource, head.namespace(), head.name()).await? {
+            Some(found) if found["data"] == head["data"] && found["binaryData"] == head["binaryData"] => {
+                Ok(found.resource_version().into())
+            }
+            _ => Err(Failure { message: "someone else changed it during this run".into(), ..failure }),
+        },
+        Err(failure) => Err(failure),
+    }
+}
+
+/// Removes a record that has no entries, and so no parts.
+pub(in crate::engine) async fn erase(cluster: &Cluster, app: &AppId, stored: &StoredRecord) -> Reply<()> {
+    let head =
+        json!({"metadata": {"name": name_of(app), "namespace": app.namespace, "resourceVersion": stored.version}});
+    cluster.delete(&config_maps(), &head, false).await.map(drop)
+}
+
+pub struct Listed {
+    pub app: AppId,
+    pub summary: Result<Summary, Problem>,
+}
+
+/// The apps of one namespace, or of all if it is empty.
+pub async fn list_apps(cluster: &Cluster, namespace: &str) -> Result<Vec<Listed>, Problem> {
+    let selection = Selection::new(config_maps(), namespace).labelled(format!("{ROLE_LABEL}=record"));
+    let heads = cluster.list(&selection).await.map_err(|failure| cluster.explain("cannot list apps", &failure))?;
+    let listed = heads.iter().filter_map(|head| {
+        let app = AppId::new(head.namespace(), head.label(marks::STATE_LABEL)?);
+        (name_of(&app) == head.name()).then(|| Listed { summary: summary_in(&app, head), app })
+    });
+    Ok(listed.collect())
+}

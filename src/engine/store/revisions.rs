@@ -1,0 +1,109 @@
+//! The manifests of each revision, compressed and spread over as many Secrets as they need.
+
+use std::borrow::Cow;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use futures::future::try_join_all;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{name_of, packing, put, state_object, sweep};
+use crate::cluster::Cluster;
+use crate::model::record::Revision;
+use crate::model::{AppId, Failure, Json, Manifest, Problem, Reply, Resource, kinds};
+use crate::plan::Desired;
+
+const FORMAT: u64 = 1;
+const NUMBER_LABEL: &str = "kswell.dev/revision";
+const MOST_PIECES: usize = 1000;
+
+#[derive(Serialize, Deserialize)]
+pub(in crate::engine) struct Stored<'a> {
+    pub manifest: Cow<'a, Manifest>,
+    /// Only its identity was stored, since it holds secrets and was bound for another namespace.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub withheld: bool,
+}
+
+fn secrets() -> Resource {
+    Resource::new("v1", "Secret", "secrets", true)
+}
+
+fn piece_name(app: &AppId, number: u64, piece: usize) -> String {
+    format!("{}.revision-{number}-{piece}", name_of(app))
+}
+
+/// Whoever can read Secrets beside the record must not learn those of other namespaces.
+fn storable<'a>(app: &AppId, object: &'a Desired) -> Stored<'a> {
+    let manifest = &*object.manifest;
+    let holds_secrets = object.id.key() == kinds::SECRET || !manifest.sensitive.is_empty();
+    if !holds_secrets || object.id.namespace == app.namespace {
+        return Stored { manifest: Cow::Borrowed(manifest), withheld: false };
+    }
+    let metadata = json!({"name": object.id.name, "namespace": object.id.namespace});
+    let body = json!({"apiVersion": manifest.body["apiVersion"], "kind": object.id.kind, "metadata": metadata});
+    Stored { manifest: Cow::Owned(Manifest { body, ..manifest.clone() }), withheld: true }
+}
+
+pub(in crate::engine) async fn save_revision<'a>(
+    cluster: &Cluster,
+    app: &AppId,
+    number: u64,
+    objects: impl Iterator<Item = &'a Desired>,
+) -> Reply<()> {
+    let stored: Vec<Stored> = objects.map(|object| storable(app, object)).collect();
+    let pieces = packing::pack(&stored).map_err(|error| Failure::unanswered(error.to_string()))?;
+    let (resource, count) = (secrets(), pieces.len());
+    let objects: Vec<Value> = (pieces.into_iter().enumerate())
+        .map(|(index, piece)| {
+            let mut secret = state_object(&resource, app, piece_name(app, number, index + 1), "revision");
+            secret.put(&["metadata", "labels", NUMBER_LABEL], number.to_string().into());
+            secret.put(&["type"], "kswell.dev/revision".into());
+            let text = |number: String| BASE64_STANDARD.encode(number);
+            secret.put(
+                &["data"],
+                json!({"format": text(FORMAT.to_string()), "pieces": text(count.to_string()), "manifests": piece}),
+            );
+            secret
+        })
+        .collect();
+    try_join_all(objects.iter().map(|secret| put(cluster, &resource, secret))).await.map(drop)
+}
+
+pub(in crate::engine) async fn load_revision(
+    cluster: &Cluster,
+    app: &AppId,
+    number: u64,
+) -> Result<Vec<Stored<'static>>, Problem> {
+    let unusable = |why: &str| Problem::new(format!("revision {number} of app {app} cannot be read: {why}"));
+    let piece =
+        async |index: usize| match cluster.get(&secrets(), &app.namespace, &piece_name(app, number, index)).await {
+            Ok(Some(secret)) => Ok(secret),
+            Ok(None) => Err(unusable(&format!("Secret {} is missing", piece_name(app, number, index)))
+                .hint("choose another revision")),
+            Err(failure) => Err(unusable(&failure.message)),
+        };
+    let first = piece(1).await?;
+    let number_at = |pointer: &str| {
+        String::from_utf8(BASE64_STANDARD.decode(first.text(pointer)).ok()?).ok()?.parse::<usize>().ok()
+    };
+    let count = match (number_at("/data/format").map(|format| format as u64), number_at("/data/pieces")) {
+        (Some(FORMAT), Some(count)) if count <= MOST_PIECES => count,
+        (Some(newer), _) if newer > FORMAT => {
+            return Err(
+                unusable(&format!("its format, {newer}, is newer than this kswell reads")).hint("upgrade kswell")
+            );
+        }
+        _ => return Err(unusable("it is damaged").hint("choose another revision")),
+    };
+    let rest = try_join_all((2..=count).map(|index| piece(index))).await?;
+    let pieces = [&first].into_iter().chain(&rest).map(|secret| secret.text("/data/manifests"));
+    packing::unpack(pieces).map_err(|why| unusable(&why).hint("choose another revision"))
+}
+
+/// Deletes the manifests of every revision but these.
+pub(in crate::engine) async fn trim_revisions(cluster: &Cluster, app: &AppId, kept: &[Revision]) -> Reply<()> {
+    let is_kept =
+        |secret: &Value| kept.iter().any(|revision| secret.label(NUMBER_LABEL) == Some(&revision.number.to_string()));
+    sweep(cluster, secrets(), app, "revision", is_kept).await
+}

@@ -1,0 +1,51 @@
+//! Questions for a cluster, as plain values: which objects, and which right.
+
+use std::sync::Arc;
+
+use super::Resource;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Selection {
+    pub resource: Arc<Resource>,
+    /// Empty for every namespace.
+    pub namespace: String,
+    pub labels: String,
+    pub fields: String,
+    pub metadata_only: bool,
+}
+
+impl Selection {
+    pub fn new(resource: impl Into<Arc<Resource>>, namespace: &str) -> Self {
+        let resource = resource.into();
+        let namespace = if resource.namespaced { namespace.into() } else { String::new() };
+        Self { resource, namespace, labels: String::new(), fields: String::new(), metadata_only: false }
+    }
+
+    pub fn labelled(self, labels: impl Into<String>) -> Self {
+        Self { labels: labels.into(), ..self }
+    }
+
+    pub fn with_fields(self, fields: impl Into<String>) -> Self {
+        Self { fields: fields.into(), ..self }
+    }
+
+    pub fn named(self, name: &str) -> Self {
+        self.with_fields(format!(
+            "metadata.name={}",
+            name.replace('\\', "\\\\").replace(',', "\\,").replace('=', "\\=")
+        ))
+    }
+
+    pub fn metadata_only(self) -> Self {
+        Self { metadata_only: true, ..self }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Access {
+    pub verb: &'static str,
+    pub group: String,
+    pub plural: String,
+    /// Empty for every namespace.
+    pub namespace: String,
+}

@@ -1,0 +1,82 @@
+//! What is sent for an object: its manifest, less what is left to others, plus kswell's marks.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::{Desired, Halt, View, restart, yielding};
+use crate::diff::Mask;
+use crate::model::{FieldPath, Json, digest, kinds, marks};
+
+/// Tools copy a Secret's values, or checksums of them, into its annotations.
+const SECRET_FIELDS: [&str; 2] = ["/data/*", "/metadata/annotations/*"];
+
+pub(super) struct Body {
+    pub value: Arc<Value>,
+    /// Of the content, without top-level marks or secret values.
+    pub digest: String,
+    /// What the digest leaves out is known to be the same in the live object.
+    pub secrets_match: bool,
+    /// Repeats values of the live object.
+    pub pinned: bool,
+    /// A mark must be written even if nothing else differs.
+    pub renews_marks: bool,
+    pub notes: Vec<String>,
+}
+
+pub(super) fn build(view: View, object: &Desired, live: Option<&Value>, mask: &Mask) -> Result<Body, Halt> {
+    let mut value = object.declared();
+    let mut notes = Vec::new();
+    let mut pinned = false;
+    if let Some(live) = live {
+        pinned = yielding::leave_to_others(view, object, &mut value, live, &mut notes)?;
+    }
+    notes.extend(restart::stamp_template(view, object, &mut value, live)?);
+    let digest = public_digest(&value, mask);
+    let same_data = |live: &Value| {
+        let mut paths =
+            SECRET_FIELDS.iter().filter_map(|pointer| FieldPath::parse(pointer)).flat_map(|path| path.expand(&value));
+        paths.all(|path| path.get(&value) == path.get(live))
+    };
+    let secrets_match = mask.sensitive.is_empty() && (mask.kind != kinds::SECRET || live.is_some_and(same_data));
+
+    let app = &view.context.app(object.app).id;
+    marks::stamp(&mut value, app, &object.id);
+    if object.id.key() == kinds::NAMESPACE {
+        if live.is_none_or(|live| live.annotation(marks::CREATED).is_some()) {
+            value.put(&["metadata", "annotations", marks::CREATED], "true".into());
+        }
+        // The first app to come keeps the label, so that two apps do not take turns.
+        if live.and_then(|live| live.label(marks::APP_LABEL)).is_none_or(|name| name == app.name) {
+            value.put(&["metadata", "labels", marks::APP_LABEL], app.name.as_str().into());
+        }
+    }
+    let nonce = object.manifest.settings.nonce.then(|| view.options().nonce.clone());
+    notes.extend(nonce.as_ref().map(|_| "changes on every deploy".into()));
+    let template_token =
+        |object: &Value| object.at("/spec/template").annotation(marks::RESTART_TOKEN).map(String::from);
+    let mut renews_marks = live.is_some_and(|live| template_token(live) != template_token(&value));
+    for (key, token) in [(marks::NONCE, nonce), (marks::RESTART_TOKEN, restart::token(view, object)?)] {
+        if let Some(token) = token {
+            renews_marks |= live.and_then(|live| live.annotation(key)) != Some(&token);
+            value.put(&["metadata", "annotations", key], token.into());
+        }
+    }
+    Ok(Body { value: value.into(), digest, secrets_match, pinned, renews_marks, notes })
+}
+
+/// A digest that helps nobody guess a secret value, so that it can be stored anywhere.
+pub(super) fn public_digest(value: &Value, mask: &Mask) -> String {
+    if mask.kind != kinds::SECRET && mask.sensitive.is_empty() {
+        return digest(value.to_string());
+    }
+    let of_secret =
+        SECRET_FIELDS.iter().filter(|_| mask.kind == kinds::SECRET).filter_map(|pointer| FieldPath::parse(pointer));
+    let mut blanked = value.clone();
+    for path in of_secret.chain(mask.sensitive.iter().cloned()).flat_map(|path| path.expand(value)) {
+        if let Some(secret) = path.get_mut(&mut blanked) {
+            *secret = Value::Null;
+        }
+    }
+    digest(blanked.to_string())
+}

@@ -1,0 +1,186 @@
+//! The `cascade` guard's question: what else would go with this Namespace or CRD?
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::facts::Found;
+use super::{Action, Change, Halt, Intent, View, observe, ownership};
+use crate::model::{Api, Json, ObjectId, Selection, kinds, marks};
+
+pub(super) const DEEPEST_OWNER: usize = 5;
+/// Beyond this many Namespaces, one list of each kind is cheaper than a list in each.
+const FEW_NAMESPACES: usize = 4;
+
+/// What stays or goes apart from any container.
+pub(super) struct Fate<'a> {
+    removals: &'a [Change],
+    going: HashSet<&'a str>,
+    namespaces: usize,
+}
+
+impl<'a> Fate<'a> {
+    pub fn new(removals: &'a [Change]) -> Self {
+        let deleted = || removals.iter().filter(|change| change.action == Action::Delete);
+        let going = deleted().filter_map(|change| change.live.as_deref()).map(Json::uid).collect();
+        Self { removals, going, namespaces: deleted().filter(|change| change.id.key() == kinds::NAMESPACE).count() }
+    }
+
+    /// Unwanted objects that are promised to stay.
+    fn spared(&self) -> impl Iterator<Item = &'a Change> {
+        let is_spared = |change: &&Change| {
+            matches!(change.action, Action::Keep | Action::Release) && !ownership::is_automatic(&change.id)
+        };
+        self.removals.iter().filter(is_spared)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Contents {
+    /// What this very run wants or keeps. No flag deletes these.
+    pub wanted: Vec<String>,
+    pub foreign: Vec<String>,
+    pub has_foreign_claims: bool,
+    /// Why the contents are not fully known.
+    pub unknown: Option<String>,
+}
+
+pub(super) fn of_namespace(view: View, fate: &Fate, name: &str) -> Result<Contents, Halt> {
+    let (context, catalog) = (view.context, &view.facts.catalog);
+    let mut contents = Contents::default();
+    let staying = context.desired.iter().map(|object| &object.id).chain(fate.spared().map(|change| &change.id));
+    contents.wanted.extend(staying.filter(|id| id.namespace == name).map(ToString::to_string));
+    for (index, app) in context.request.apps.iter().enumerate().filter(|(_, app)| app.id.namespace == name) {
+        let is_left_over = |change: &Change| change.app == index && change.action == Action::Keep;
+        if app.intent == Intent::Deploy || fate.removals.iter().any(is_left_over) {
+            contents.wanted.push(format!("the record of app {}", app.id.name));
+        }
+    }
+    let is_removed = |api: &&String| {
+        let service = api.rsplit('/').collect::<Vec<_>>().join(".");
+        !view.in_turn
+            && fate.removals.iter().any(|change| {
+                change.id.key() == kinds::API_SERVICE && change.id.name == service && change.action == Action::Delete
+            })
+    };
+    if let Some(api) = catalog.unavailable.iter().find(|api| !is_removed(api)) {
+        contents.unknown = Some(format!(
+            "the API {api} does not answer, and Kubernetes cannot finish deleting any Namespace until its APIService is repaired or removed"
+        ));
+    }
+
+    let resources = catalog.resources().filter(|resource| resource.namespaced && observe::can_hold_members(resource));
+    let lists = Halt::gather(resources.map(|resource| {
+        let list = |namespace| view.facts.list(Selection::new(resource.clone(), namespace).metadata_only());
+        if !view.in_turn && fate.namespaces > FEW_NAMESPACES && list("")?.is_ok() { list("") } else { list(name) }
+    }))?;
+    for failure in lists.iter().filter_map(|listed| listed.as_ref().err()).filter(|failure| !failure.is_not_found()) {
+        contents.unknown.get_or_insert_with(|| format!("its contents cannot all be listed: {failure}"));
+    }
+    let objects: Vec<&Arc<Value>> =
+        lists.into_iter().flatten().flatten().filter(|object| object.namespace() == name).collect();
+    let foreign = Halt::gather(objects.into_iter().map(|object| {
+        Ok((!is_incidental(view, object) && !goes(view, fate, object, true, DEEPEST_OWNER)?).then_some(object))
+    }))?;
+    for object in foreign.into_iter().flatten() {
+        contents.has_foreign_claims |= Api::of(object).key() == kinds::CLAIM;
+        contents.foreign.push(describe(object));
+    }
+    Ok(contents)
+}
+
+pub(super) fn of_definition(view: View, fate: &Fate, crd: &Value) -> Result<Contents, Halt> {
+    let kind = (crd.text("/spec/group"), crd.text("/spec/names/kind"));
+    let staying = view.context.desired.iter().map(|object| &object.id).chain(fate.spared().map(|change| &change.id));
+    let mut contents = Contents {
+        wanted: staying.filter(|id| id.key() == kind).map(ToString::to_string).collect(),
+        ..Contents::default()
+    };
+    let Some(resource) = view.facts.catalog.preferred(kind) else {
+        contents.unknown = crd
+            .condition_is_true("Established")
+            .then(|| "no version of it is served, so its resources cannot be listed".into());
+        return Ok(contents);
+    };
+    match view.facts.list(Selection::new(resource.clone(), "").metadata_only())? {
+        Err(failure) => contents.unknown = Some(format!("its resources cannot be listed: {failure}")),
+        Ok(objects) => {
+            let foreign = Halt::gather(
+                objects
+                    .iter()
+                    .map(|object| Ok((!goes(view, fate, object, false, DEEPEST_OWNER)?).then(|| describe(object)))),
+            )?;
+            contents.foreign = foreign.into_iter().flatten().collect();
+        }
+    }
+    Ok(contents)
+}
+
+/// Kubernetes or this run made it, and nobody would miss it.
+fn is_incidental(view: View, object: &Value) -> bool {
+    let id = ObjectId::of(object);
+    if let Some(name) = object.label(marks::STATE_LABEL) {
+        return view.context.request.apps.iter().any(|app| app.id.name == name && app.id.namespace == id.namespace);
+    }
+    let is_written_by =
+        |manager: &str| object.items("/metadata/managedFields").iter().all(|entry| entry.text("/manager") == manager);
+    let is_unmarked =
+        marks::owners(object, &id).iter().all(|owner| view.context.request.apps.iter().any(|app| app.id == *owner));
+    is_unmarked
+        && match id.key() {
+            // Leader election leaves these behind.
+            kinds::LEASE => true,
+            kinds::ENDPOINTS => is_written_by("kube-controller-manager") || is_written_by("k3s"),
+            kinds::CONFIG_MAP if id.name == "istio-ca-root-cert" => true,
+            _ => ownership::is_automatic(&id),
+        }
+}
+
+/// Whether the plan or the garbage collector deletes `object` anyway. With `in_namespace`, an owner
+/// in the same namespace answers for what it owns, since it is judged itself.
+fn goes(view: View, fate: &Fate, object: &Value, in_namespace: bool, depth: usize) -> Result<bool, Halt> {
+    if fate.going.contains(object.uid()) || object.is_terminating() {
+        return Ok(true);
+    }
+    let references = object.items("/metadata/ownerReferences");
+    for reference in references {
+        let is_namespaced =
+            view.facts.catalog.preferred(Api::of(reference).key()).is_some_and(|resource| resource.namespaced);
+        // Owning by the Namespace itself is a way to tie an object to it, not a sign that it is disposable.
+        let is_namespace = Api::of(reference).key() == kinds::NAMESPACE;
+        if !is_namespace && (fate.going.contains(reference.text("/uid")) || (in_namespace && is_namespaced)) {
+            continue;
+        }
+        match owner(view, object, reference)? {
+            Ok(None) => {}
+            Ok(Some(owner)) if !is_namespace && depth > 0 && goes(view, fate, &owner, false, depth - 1)? => {}
+            _ => return Ok(false),
+        }
+    }
+    Ok(!references.is_empty())
+}
+
+/// The object that an owner reference points to, if it still exists.
+pub(super) fn owner(view: View, object: &Value, reference: &Value) -> Result<Found, Halt> {
+    let api = Api::of(reference);
+    let Some(resource) = view.facts.catalog.preferred(api.key()) else {
+        return Ok(Err(crate::model::Failure::unanswered(format!("{api} is not served"))));
+    };
+    let id =
+        ObjectId::new(api.key(), if resource.namespaced { object.namespace() } else { "" }, reference.text("/name"));
+    Ok(view
+        .facts
+        .object(resource, &id)?
+        .clone()
+        .map(|found| found.filter(|owner| owner.uid() == reference.text("/uid"))))
+}
+
+fn describe(object: &Value) -> String {
+    let id = ObjectId::of(object);
+    match (marks::owners(object, &id).first(), object.label(marks::STATE_LABEL)) {
+        (Some(app), _) => format!("{id} (app {app})"),
+        (_, Some(app)) => format!("{id} (the record of app {app})"),
+        _ => id.to_string(),
+    }
+}

@@ -1,0 +1,234 @@
+//! A plan, and what it does to each object.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Context, Guard, Stage};
+use crate::diff::{self, Comparison, Hunk, Mask};
+use crate::graph::Graph;
+use crate::model::record::{Counts, Entry};
+use crate::model::{FieldPath, ObjectId, Origin, Problem, Resource};
+
+pub struct Plan {
+    pub context: Arc<Context>,
+    /// One for each desired object, in the order of `context.desired` and of `graph`'s nodes.
+    pub steps: Vec<Change>,
+    pub graph: Graph,
+    /// One for each recorded object that is no longer desired, in the order of `removal_graph`'s nodes.
+    pub removals: Vec<Change>,
+    pub removal_graph: Graph,
+    /// About the plan as a whole. Each change carries its own.
+    pub warnings: Vec<Problem>,
+    /// Namespaces that must be created before a record can be kept in them, as indexes into `steps`.
+    pub missing_homes: Vec<usize>,
+}
+
+impl Plan {
+    pub fn changes(&self) -> impl Iterator<Item = &Change> {
+        self.steps.iter().chain(&self.removals)
+    }
+
+    /// Every change with its wave, in the order shown: steps first, then removals.
+    pub fn in_order(&self) -> Vec<(usize, &Change)> {
+        let waves = |changes: &'_ [Change], graph: &Graph| {
+            (0..changes.len()).map(|index| graph.wave(index)).collect::<Vec<_>>()
+        };
+        let mut ordered: Vec<_> = waves(&self.steps, &self.graph).into_iter().zip(&self.steps).collect();
+        ordered.extend(waves(&self.removals, &self.removal_graph).into_iter().zip(&self.removals));
+        ordered.sort_by_key(|(wave, change)| (change.action.is_removal(), *wave));
+        ordered
+    }
+
+    pub fn counts(&self) -> Counts {
+        tally(self.changes())
+    }
+
+    pub fn counts_of(&self, app: usize) -> Counts {
+        tally(self.changes().filter(|change| change.app == app))
+    }
+
+    pub fn all_warnings(&self) -> impl Iterator<Item = &Problem> {
+        self.warnings.iter().chain(self.changes().flat_map(|change| &change.warnings))
+    }
+}
+
+fn tally<'a>(changes: impl Iterator<Item = &'a Change>) -> Counts {
+    let mut counts = Counts::default();
+    for change in changes {
+        *match change.action {
+            Action::Forget => continue,
+            Action::Keep => &mut counts.kept,
+            Action::Unchanged => &mut counts.unchanged,
+            _ if change.hold.is_some() => &mut counts.skipped,
+            Action::Create => &mut counts.create,
+            Action::Update => &mut counts.update,
+            Action::Replace => &mut counts.replace,
+            Action::Delete => &mut counts.delete,
+            Action::Release => &mut counts.release,
+        } += 1;
+    }
+    counts
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Action {
+    Create,
+    Update,
+    Replace,
+    Unchanged,
+    Delete,
+    /// Leaves the app, and stays in the cluster.
+    Release,
+    /// No longer wanted, but stays in the cluster and in the record.
+    Keep,
+    /// Already gone, or no longer the app's: only its record entry goes.
+    Forget,
+}
+
+impl Action {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Create => "create",
+            Self::Update => "update",
+            Self::Replace => "replace",
+            Self::Unchanged => "unchanged",
+            Self::Delete => "delete",
+            Self::Release => "release",
+            Self::Keep => "keep",
+            Self::Forget => "forget",
+        }
+    }
+
+    pub fn is_removal(self) -> bool {
+        matches!(self, Self::Delete | Self::Release | Self::Keep | Self::Forget)
+    }
+
+    pub(super) fn stages(self) -> &'static [Stage] {
+        match self {
+            Self::Create => &[Stage::Create],
+            Self::Update => &[Stage::Update],
+            Self::Replace => &Stage::ALL,
+            Self::Delete | Self::Release => &[Stage::Delete],
+            Self::Unchanged | Self::Keep | Self::Forget => &[],
+        }
+    }
+}
+
+/// Why a change is not made in this run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hold {
+    Disabled(Stage),
+    Guarded(Guard),
+    /// Something that the decision depends on could not be read.
+    Unknown,
+}
+
+impl std::fmt::Display for Hold {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Disabled(stage) => write!(f, "--disable {}", stage.name()),
+            Self::Guarded(guard) => f.write_str(guard.name()),
+            Self::Unknown => f.write_str("cannot check"),
+        }
+    }
+}
+
+/// The requests that carry out a change.
+#[derive(Clone, Default)]
+pub enum Write {
+    #[default]
+    Nothing,
+    /// Decided when the object's turn comes.
+    Later,
+    /// Waits until the old object, if there is one, is gone.
+    Create(Arc<Value>),
+    Apply {
+        body: Arc<Value>,
+        /// New `managedFields` to set first, so that the apply removes fields that were not the app's.
+        managers: Option<Value>,
+        /// The body repeats live values, so it is right only for the version that was read.
+        pinned: bool,
+    },
+    /// Deletes the old object, then creates this one.
+    Replace(Arc<Value>),
+    /// A merge patch of the marks.
+    Patch(Value),
+    Delete,
+}
+
+#[derive(Clone)]
+pub struct Change {
+    /// An index into the request's apps.
+    pub app: usize,
+    pub id: ObjectId,
+    /// `None` while the API is not served.
+    pub resource: Option<Arc<Resource>>,
+    pub origin: Option<Origin>,
+    pub action: Action,
+    pub hold: Option<Hold>,
+    /// Why the server has not judged this change yet.
+    pub unvalidated: Option<String>,
+    /// Short remarks for the object's line in the plan.
+    pub notes: Vec<String>,
+    pub warnings: Vec<Problem>,
+    pub live: Option<Arc<Value>>,
+    /// What the object will be, for the diff.
+    pub after: Option<Arc<Value>>,
+    pub sensitive: Vec<FieldPath>,
+    pub write: Write,
+    /// What the record holds for it. `None` for an object that is not a member.
+    pub entry: Option<Entry>,
+}
+
+impl Change {
+    pub(super) fn new(app: usize, id: ObjectId, resource: Option<Arc<Resource>>, action: Action) -> Self {
+        let (notes, warnings, sensitive) = Default::default();
+        Self {
+            app,
+            id,
+            resource,
+            action,
+            origin: None,
+            hold: None,
+            unvalidated: None,
+            notes,
+            warnings,
+            live: None,
+            after: None,
+            sensitive,
+            write: Write::Nothing,
+            entry: None,
+        }
+    }
+
+    pub(super) fn noting(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    /// Whether this run writes to the object.
+    pub fn is_active(&self) -> bool {
+        self.hold.is_none() && !self.action.stages().is_empty()
+    }
+
+    pub fn mask(&self) -> Mask<'_> {
+        let status_is_content = self.resource.as_ref().is_none_or(|resource| !resource.has_status);
+        Mask { kind: self.id.key(), sensitive: &self.sensitive, status_is_content }
+    }
+
+    /// The live object as the diff's left side: one that is on its way out does not count.
+    fn before(&self) -> Option<&Value> {
+        self.live.as_deref().filter(|_| self.action != Action::Create)
+    }
+
+    pub fn comparison(&self) -> Comparison {
+        self.after.as_deref().map(|after| diff::compare(self.before(), Some(after), &self.mask())).unwrap_or_default()
+    }
+
+    pub fn hunks(&self) -> Vec<Hunk> {
+        self.after.as_deref().map(|after| diff::hunks(self.before(), Some(after), &self.mask())).unwrap_or_default()
+    }
+}

@@ -1,0 +1,110 @@
+//! What stays fixed while a plan is made and run, and the view of it that one decision gets.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::{AppRequest, Desired, Facts, Halt, Options, Request, explain};
+use crate::diff::Redactor;
+use crate::model::kinds::{self, Kind};
+use crate::model::record::{Entry, Record};
+use crate::model::{Json, ObjectId, marks};
+
+pub struct Context {
+    pub request: Arc<Request>,
+    /// Each app's record as read, or as rebuilt from marks. Empty for a new app.
+    pub records: Vec<Record>,
+    pub desired: Vec<Desired>,
+    /// For any text that comes from the cluster.
+    pub redactor: Redactor,
+    /// Field managers, by app.
+    pub managers: Vec<String>,
+    by_id: HashMap<ObjectId, usize>,
+    by_kind: HashMap<String, Vec<usize>>,
+}
+
+impl Context {
+    pub(super) fn new(request: Arc<Request>, records: Vec<Record>, desired: Vec<Desired>) -> Self {
+        let (mut redactor, mut by_id, mut by_kind) = (Redactor::default(), HashMap::new(), HashMap::<_, Vec<_>>::new());
+        for (index, object) in desired.iter().enumerate() {
+            redactor.add(&object.manifest.body, &object.manifest.sensitive);
+            by_id.entry(object.id.clone()).or_insert(index);
+            by_kind.entry(object.id.kind.clone()).or_default().push(index);
+        }
+        let managers = request.apps.iter().map(|app| marks::manager(&app.id)).collect();
+        Self { request, records, desired, redactor, managers, by_id, by_kind }
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.request.options
+    }
+
+    pub fn app(&self, app: usize) -> &AppRequest {
+        &self.request.apps[app]
+    }
+
+    pub fn entry(&self, app: usize, id: &ObjectId) -> Option<&Entry> {
+        self.records[app].entries.get(id)
+    }
+
+    /// The object with this identity in any app's input.
+    pub fn wanted(&self, id: &ObjectId) -> Option<&Desired> {
+        self.wanted_index(id).map(|index| &self.desired[index])
+    }
+
+    pub(super) fn wanted_index(&self, id: &ObjectId) -> Option<usize> {
+        self.by_id.get(id).copied()
+    }
+
+    pub(super) fn wanted_of(&self, kind: Kind) -> impl Iterator<Item = &Desired> {
+        let indexes = self.by_kind.get(kind.1).into_iter().flatten();
+        indexes.map(|index| &self.desired[*index]).filter(move |object| object.id.key() == kind)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub context: &'a Context,
+    pub facts: &'a Facts,
+    /// The object's turn has come, so its prerequisites are in place and nothing can be put off.
+    pub in_turn: bool,
+}
+
+impl<'a> View<'a> {
+    pub(super) fn options(&self) -> &'a Options {
+        self.context.options()
+    }
+
+    /// The desired object as it is in the cluster.
+    pub(super) fn live(&self, object: &Desired) -> Result<Option<&'a Arc<Value>>, Halt> {
+        if self.namespace_is_coming(&object.id.namespace)? {
+            return Ok(None);
+        }
+        let found = match &object.resource {
+            Some(resource) if self.is_served(object) => self.facts.object(resource, &object.id)?,
+            _ => self.facts.any_version(&object.id)?,
+        };
+        found.as_ref().map(Option::as_ref).map_err(|failure| explain::unreadable(self.context, object, failure).into())
+    }
+
+    pub(super) fn is_served(&self, object: &Desired) -> bool {
+        object
+            .resource
+            .as_ref()
+            .is_some_and(|resource| self.in_turn || self.facts.catalog.exact(&resource.api).is_some())
+    }
+
+    /// Whether the plan creates this namespace, so that nothing can be in it yet.
+    pub(super) fn namespace_is_coming(&self, namespace: &str) -> Result<bool, Halt> {
+        if self.in_turn || namespace.is_empty() {
+            return Ok(false);
+        }
+        match self.context.wanted(&ObjectId::new(kinds::NAMESPACE, "", namespace)).map(|object| self.live(object)) {
+            Some(Ok(live)) => Ok(live.is_none_or(|live| live.is_terminating())),
+            Some(Err(asking @ Halt::Ask(_))) => Err(asking),
+            // If it cannot be read, its own step says so.
+            Some(Err(_)) | None => Ok(false),
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! What others did to an object: declared fields that they changed or removed, and fields that they added by hand.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::Desired;
+use super::ownership::{Standing, is_kubectl};
+use crate::diff::{self, Comparison, FieldSet};
+use crate::model::{FieldPath, Json, Problem, Segment, kinds, listing, marks};
+
+const PATHS_SHOWN: usize = 3;
+
+/// `lost_fields` says that the manifest is as it was, while the fields that the app owns are not.
+pub(super) fn notes(
+    live: &Value,
+    manager: &str,
+    comparison: &Comparison,
+    standing: &Standing,
+    lost_fields: bool,
+) -> Vec<String> {
+    let (ours, others): (Vec<_>, Vec<_>) =
+        diff::managers(live).into_iter().partition(|other| other.name == manager && other.applies);
+    let mut by_cause: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+    for change in comparison.changes.iter().filter(|change| change.after.is_some()) {
+        let holder = change.before_at.as_ref().filter(|_| change.before.is_some()).and_then(|path| {
+            let holds = |other: &&diff::Manager| other.fields.covers(live, path);
+            others.iter().find(holds).filter(|_| !ours.iter().any(|own| holds(&own)))
+        });
+        let cause = match holder {
+            Some(other) if *standing != Standing::Member && *standing != Standing::Unmarked => {
+                format!("takes from {}:", display_name(&other.name))
+            }
+            Some(other) if other.time.is_empty() => format!("drift: {} changed", display_name(&other.name)),
+            Some(other) => format!("drift: {} (last at {}) changed", display_name(&other.name), other.time),
+            // The server does not record who removed a field.
+            None if lost_fields && change.before.is_none() => "drift: someone removed".into(),
+            None if lost_fields => "drift: someone changed".into(),
+            None => continue,
+        };
+        by_cause.entry(cause).or_default().push(&change.path);
+    }
+    by_cause.into_iter().map(|(cause, paths)| format!("{cause} {}", listing(paths, PATHS_SHOWN).join(", "))).collect()
+}
+
+fn display_name(manager: &str) -> String {
+    marks::app_of_manager(manager).map_or(manager.into(), |app| format!("app {app}"))
+}
+
+/// Fields that kubectl added and that the manifest does not declare.
+#[derive(Default)]
+pub(super) struct Manual {
+    fields: FieldSet,
+    managers: Vec<String>,
+}
+
+impl Manual {
+    pub fn fields(&self) -> &FieldSet {
+        &self.fields
+    }
+
+    pub fn warning(&self, object: &Desired, live: &Value) -> Option<Problem> {
+        (!self.fields.is_empty()).then(|| {
+            Problem::new(format!(
+                "{} has fields that were added by hand ({}); they stay",
+                object.id,
+                self.managers.join(", ")
+            ))
+            .at(&object.manifest.origin)
+            .details(listing(self.fields.paths(live), 8))
+            .hint("declare them to keep them, or remove them with --revert-manual")
+        })
+    }
+
+    pub fn note(&self, live: &Value) -> Option<String> {
+        let paths = listing(self.fields.paths(live), PATHS_SHOWN).join(", ");
+        (!self.fields.is_empty()).then(|| format!("reverts what {} added: {paths}", self.managers.join(", ")))
+    }
+}
+
+pub(super) fn manual_additions(
+    object: &Desired,
+    live: &Value,
+    body: &Value,
+    manager: &str,
+    standing: &Standing,
+) -> Manual {
+    // What kswell did not create was never only the manifest's.
+    let is_borrowed = object.id.key() == kinds::NAMESPACE && live.annotation(marks::CREATED).is_none();
+    if standing.changes_hands() || is_borrowed || !diff::manager_names(live).any(is_kubectl) {
+        return Manual::default();
+    }
+    let mut expected = diff::fields_of(live, manager);
+    // Removing these would scale the workload, or change nothing that matters.
+    let harmless =
+        [&["spec", "replicas"][..], &["metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"]];
+    for keys in harmless {
+        expected = expected.union(&FieldSet::at(keys, live));
+    }
+    // What is left when the ignored fields are taken out of the object tells which of its fields those are.
+    let mut heeded = live.clone();
+    for path in object.manifest.settings.ignore_fields.iter().flat_map(|path| path.expand(live)) {
+        if let Some((Segment::Key(key), parent)) = path.0.split_last() {
+            FieldPath(parent.to_vec()).get_mut(&mut heeded).and_then(|parent| parent.cut(&[key]));
+        }
+    }
+    let mut manual = Manual::default();
+    for other in
+        diff::managers(live).into_iter().filter(|other| is_kubectl(&other.name) && other.subresource != "status")
+    {
+        let mut added =
+            other.fields.declared_in(&heeded).minus(&expected).minus(&other.fields.declared_in(body)).without_marks();
+        if other.name == "kubectl-rollout" {
+            added = added.minus(&FieldSet::at(&["spec", "template", "metadata", "annotations"], live));
+        }
+        if !added.is_empty() {
+            manual.fields = manual.fields.union(&added);
+            manual.managers.push(other.name);
+        }
+    }
+    manual.managers.dedup();
+    manual
+}

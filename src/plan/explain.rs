@@ -1,0 +1,219 @@
+//! Turns the server's refusals into problems that name the object, the line, the cause and the next step.
+
+use super::{Change, Context, Desired};
+use crate::manifest;
+use crate::model::{Failure, Problem, kinds};
+
+pub(super) const ASK_FOR_THE_RIGHT: &str = "ask for that right, or use another identity with --context or --as";
+/// Validation prints whole Go structures.
+const LONGEST_DETAIL: usize = 400;
+
+/// RBAC said no, rather than an admission rule.
+pub(super) fn lacks_right(failure: &Failure) -> bool {
+    failure.is_forbidden() && failure.message.contains("is forbidden: User ") && failure.message.contains(" cannot ")
+}
+
+pub(super) fn unreadable(context: &Context, object: &Desired, failure: &Failure) -> Problem {
+    let problem = Problem::new(format!("cannot read {}: {}", object.id, quote(context, &failure.message)))
+        .at(&object.manifest.origin);
+    if failure.is_forbidden() { problem.hint(ASK_FOR_THE_RIGHT) } else { problem }
+}
+
+pub fn refusal(context: &Context, change: &Change, failure: &Failure) -> Problem {
+    let (id, message) = (&change.id, quote(context, &failure.message));
+    let faults = field_faults(failure);
+    if !faults.is_empty() {
+        return about_fields(context, change, format!("{id} is invalid"), &faults);
+    }
+    let problem = |text: String| Problem::new(text).at(change.origin.as_ref());
+    if failure.is_silent_webhook() {
+        let webhook = failure.webhook().map_or("its conversion webhook".into(), |name| format!("webhook {name}"));
+        problem(format!("{id}: {webhook} does not answer")).detail(message).hint("check the pods behind that webhook")
+    } else if lacks_right(failure) {
+        problem(format!("{id}: {}", message.split_once("is forbidden: ").map_or(&*message, |(_, cause)| cause)))
+            .hint(ASK_FOR_THE_RIGHT)
+    } else if failure.is_not_found() && message.starts_with("namespaces ") && id.key() != kinds::NAMESPACE {
+        problem(format!("{id}: Namespace {} does not exist", id.namespace))
+            .hint("declare it among the manifests, or create it")
+    } else if failure.code == 0 {
+        problem(format!("{id}: the request failed: {message}"))
+    } else {
+        problem(format!("{id} was refused: {message}"))
+    }
+}
+
+fn about_fields(context: &Context, change: &Change, heading: String, faults: &[(String, String)]) -> Problem {
+    let mut problem = Problem::new(heading);
+    for (field, fault) in faults.iter().take(10) {
+        let origin = change.origin.as_ref().map(|origin| manifest::locate(origin, field));
+        if problem.origins.iter().all(|known| Some(known.line) != origin.as_ref().map(|origin| origin.line)) {
+            problem = problem.at(origin.as_ref());
+        }
+        problem = problem.detail(format!("{}: {}", field.trim_start_matches('.'), quote(context, fault)));
+    }
+    let says = |sign: &str| faults.iter().any(|(_, fault)| fault.contains(sign));
+    match () {
+        () if says(UNKNOWN_FIELD) => problem.hint("check the field's spelling and indentation"),
+        () if says(NOT_A_STRING) => problem.hint("quote it"),
+        () => problem,
+    }
+}
+
+const UNKNOWN_FIELD: &str = "no such field";
+const NOT_A_STRING: &str = "must be a string";
+
+/// Each field that the server objects to, with why.
+fn field_faults(failure: &Failure) -> Vec<(String, String)> {
+    let message = &failure.message;
+    if let Some((_, list)) = message.split_once("strict decoding error: ") {
+        let unknown = list.split("unknown field \"").skip(1).filter_map(|rest| rest.split('"').next());
+        return unknown.map(|field| (field.into(), UNKNOWN_FIELD.into())).collect();
+    }
+    if let Some((_, rest)) = message.split_once("json: cannot unmarshal ") {
+        let fault = rest.split_once(" into Go struct field ").and_then(|(found, rest)| {
+            let (field, wanted) = rest.split_once(" of type ")?;
+            let found = found.split(' ').next()?;
+            let fault = if wanted == "string" {
+                format!("{NOT_A_STRING}, not {found}")
+            } else {
+                format!("must be of type {wanted}, not {found}")
+            };
+            Some((field.split_once('.')?.1.into(), fault))
+        });
+        return fault.into_iter().collect();
+    }
+    if let Some((_, list)) =
+        message.split_once("): ").filter(|_| message.contains("failed to create typed patch object"))
+    {
+        let faults =
+            list.lines().map(str::trim).filter(|line| line.starts_with('.')).filter_map(|line| line.split_once(": "));
+        return faults.map(|(field, fault)| (field.into(), plainly(fault))).collect();
+    }
+    let causes =
+        failure.causes.iter().filter(|cause| failure.code == 422 && !matches!(cause.field.as_str(), "" | "<nil>"));
+    causes.map(|cause| (cause.field.clone(), cause.message.clone())).collect()
+}
+
+/// What follows "got" is a Go value, which may be a secret and is no help.
+fn plainly(fault: &str) -> String {
+    match fault.split(", got").next().unwrap_or(fault) {
+        "field not declared in schema" => UNKNOWN_FIELD.into(),
+        "expected string" => NOT_A_STRING.into(),
+        other => other.into(),
+    }
+}
+
+/// The fields that the server says cannot change. Empty for any other refusal.
+pub(super) fn immutable_fields(failure: &Failure) -> Vec<&str> {
+    const SIGNS: &[&str] = &[
+        "immutable",
+        "may not change",
+        "may not be changed",
+        "may not be updated",
+        "cannot change",
+        "cannot be changed",
+        "updates to statefulset spec",
+        "are forbidden",
+        "self == oldself",
+    ];
+    let is_about_change = |message: &str| {
+        // The reason comes last, after a value that could say anything.
+        let reason = message
+            .strip_prefix("Invalid value: ")
+            .map_or(message, |rest| rest.rsplit(": ").next().unwrap_or(rest))
+            .to_lowercase();
+        SIGNS.iter().any(|sign| reason.contains(sign))
+    };
+    let causes = failure.causes.iter().filter(|cause| failure.code == 422 && is_about_change(&cause.message));
+    let mut fields: Vec<&str> = causes.map(|cause| cause.field.as_str()).collect();
+    fields.dedup();
+    fields
+}
+
+pub(super) fn immutable(context: &Context, change: &Change, failure: &Failure) -> Problem {
+    let comparison = change.comparison();
+    let mut faults = Vec::new();
+    for field in immutable_fields(failure) {
+        // For some kinds the server names only `spec`.
+        let changed = comparison
+            .changes
+            .iter()
+            .map(|change| change.path.as_str())
+            .filter(|path| field == "spec" && is_fixed_in_spec(change, path));
+        let mut fields: Vec<&str> = changed.collect();
+        if fields.is_empty() {
+            fields.push(field);
+        }
+        faults.extend(
+            fields.into_iter().map(|field| (field.to_owned(), "cannot change once the object exists".to_owned())),
+        );
+    }
+    about_fields(context, change, format!("{} changes an immutable field", change.id), &faults)
+        .hint("undo the change, or annotate the object with kswell.dev/replace: if-immutable to have it deleted and created again")
+}
+
+fn is_fixed_in_spec(change: &Change, path: &str) -> bool {
+    let changeable: &[&str] = match change.id.key() {
+        kinds::STATEFUL_SET => &[
+            "replicas",
+            "ordinals",
+            "template",
+            "updateStrategy",
+            "revisionHistoryLimit",
+            "persistentVolumeClaimRetentionPolicy",
+            "minReadySeconds",
+        ],
+        kinds::CLAIM => &["resources.requests", "volumeAttributesClassName"],
+        _ => &[],
+    };
+    path.strip_prefix("spec.").is_some_and(|field| !changeable.iter().any(|prefix| field.starts_with(prefix)))
+}
+
+pub fn server_warnings(context: &Context, change: &Change, warnings: &[String]) -> Vec<Problem> {
+    warnings
+        .iter()
+        .map(|warning| Problem::new(format!("{}: {}", change.id, quote(context, warning))).at(change.origin.as_ref()))
+        .collect()
+}
+
+/// The server's words without secrets, and without the middle of a long text.
+fn quote(context: &Context, text: &str) -> String {
+    let text: Vec<char> = context.redactor.redact(text).chars().collect();
+    match text.len().checked_sub(LONGEST_DETAIL * 2) {
+        Some(excess) if excess > 0 => {
+            text.iter().take(LONGEST_DETAIL).chain(&['…']).chain(text.iter().skip(LONGEST_DETAIL + excess)).collect()
+        }
+        _ => text.into_iter().collect(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Cause;
+
+    fn invalid(field: &str, message: &str) -> Failure {
+        Failure {
+            code: 422,
+            message: String::new(),
+            causes: vec![Cause { field: field.into(), message: message.into() }],
+        }
+    }
+
+    #[test]
+    fn only_the_reason_makes_a_refusal_an_immutability_error() {
+        assert_eq!(
+            immutable_fields(&invalid("spec.selector", "Invalid value: {}: field is immutable")),
+            ["spec.selector"]
+        );
+        assert!(immutable_fields(&invalid("spec.type", "Invalid value: \"immutable\": must be a number")).is_empty());
+    }
+
+    #[test]
+    fn schema_errors_are_split_by_field_and_lose_the_value() {
+        let message = "failed to create typed patch object (a/b; /v1, Kind=Secret): errors:\n  .dta: field not declared in schema\n  \
+                       .data.pin: expected string, got &value.valueUnstructured{Value:4711}";
+        let faults = field_faults(&Failure { code: 500, message: message.into(), causes: vec![] });
+        assert_eq!(faults, [(".dta".into(), UNKNOWN_FIELD.into()), (".data.pin".into(), NOT_A_STRING.into())]);
+    }
+}

@@ -1,0 +1,90 @@
+//! Rules that refuse a whole plan because its input looks like a mistake.
+
+use super::{Action, Change, Context, Guard, Hold, Intent, Stage};
+use crate::model::{Problem, count, kinds, listing};
+
+/// A prune of up to this many objects is never a mass deletion.
+const MASS_DELETE_FLOOR: usize = 10;
+
+type Rule = fn(&Context, usize, &[&Change]) -> Option<Problem>;
+
+/// Each is given an app that is being deployed, and that app's removals.
+const RULES: &[Rule] = &[empty, mass_delete, namesake];
+
+pub(super) fn check(context: &Context, removals: &[Change]) -> Vec<Problem> {
+    let deployed = (0..context.records.len()).filter(|app| context.app(*app).intent == Intent::Deploy);
+    deployed
+        .flat_map(|app| {
+            let removals: Vec<&Change> = removals.iter().filter(|change| change.app == app).collect();
+            RULES.iter().filter_map(|rule| rule(context, app, &removals)).collect::<Vec<_>>()
+        })
+        .collect()
+}
+
+fn empty(context: &Context, app: usize, _: &[&Change]) -> Option<Problem> {
+    let (request, recorded) = (context.app(app), context.records[app].entries.len());
+    (request.manifests.is_empty() && !context.options().allows(Guard::Empty)).then(|| {
+        let stake = if recorded > 0 {
+            format!(", so deploying it would prune {}", count(recorded, "object"))
+        } else {
+            String::new()
+        };
+        Problem::new(format!("the input of app {} holds no objects{stake}", request.id.name))
+            .hint("check the paths, and whether a command before a pipe failed")
+            .hint(Guard::Empty.hint())
+    })
+}
+
+fn mass_delete(context: &Context, app: usize, removals: &[&Change]) -> Option<Problem> {
+    let going: Vec<_> = removals
+        .iter()
+        .filter(|change| change.action == Action::Delete && change.is_active())
+        .map(|change| &change.id)
+        .collect();
+    let recorded = context.records[app].entries.len();
+    (going.len() > MASS_DELETE_FLOOR && going.len() * 2 > recorded && !context.options().allows(Guard::MassDelete))
+        .then(|| {
+            Problem::new(format!(
+                "this deploy would prune {} of the {recorded} objects of app {}",
+                going.len(),
+                context.app(app).id.name
+            ))
+            .details(listing(going, 5))
+            .hint("check the paths; --disable delete deploys a part of an app")
+            .hint(Guard::MassDelete.hint())
+        })
+}
+
+/// Many directories are called `manifests`, and one must not prune another's objects.
+fn namesake(context: &Context, app: usize, _: &[&Change]) -> Option<Problem> {
+    let request = context.app(app);
+    // Unrelated apps may well declare the same Namespace, so that counts only for an app that is nothing else.
+    let entries = &context.records[app].entries;
+    let has_contents = entries.keys().any(|id| id.key() != kinds::NAMESPACE);
+    let telling = || entries.keys().filter(|id| !has_contents || id.key() != kinds::NAMESPACE);
+    let is_stranger =
+        !entries.is_empty() && !request.manifests.is_empty() && telling().all(|id| context.wanted(id).is_none());
+    (request.named_after_directory && is_stranger).then(|| {
+        let name = &request.id.name;
+        Problem::new(format!(
+            "an app named {name} exists in namespace {}, and shares no object with this directory",
+            request.id.namespace
+        ))
+        .details(listing(telling().map(|id| format!("it holds {id}")), 3))
+        .hint(format!("name this app with -a NAME, or pass -a {name} to replace that one"))
+    })
+}
+
+pub(super) fn deletes_without_creates(steps: &[Change], removals: &[Change]) -> Option<Problem> {
+    let skipped =
+        steps.iter().filter(|step| matches!(step.hold, Some(Hold::Disabled(Stage::Create | Stage::Update)))).count();
+    let deleted = removals.iter().filter(|change| change.action == Action::Delete && change.is_active()).count();
+    (skipped > 0 && deleted > 0).then(|| {
+        Problem::new(format!(
+            "{} will be deleted while --disable skips {}, which may be their successors",
+            count(deleted, "object"),
+            count(skipped, "change")
+        ))
+        .hint("add delete to --disable to keep them")
+    })
+}

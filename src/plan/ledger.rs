@@ -1,0 +1,108 @@
+//! The records as a run changes them: widened before its first write, and narrowed to what happened after its last.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::{Action, Change, Intent, Plan};
+use crate::diff;
+use crate::model::record::{Entry, Outcome};
+use crate::model::{Json, ObjectId};
+
+type Entries = BTreeMap<ObjectId, Entry>;
+
+#[derive(Clone)]
+pub struct Ledger {
+    apps: Vec<Entries>,
+}
+
+impl Ledger {
+    /// The records if the run wrote to no object.
+    pub fn new(plan: &Plan) -> Self {
+        let mut ledger = Self { apps: plan.context.records.iter().map(|record| record.entries.clone()).collect() };
+        plan.steps.iter().filter(|step| step.action == Action::Unchanged).for_each(|step| ledger.confirm(step));
+        ledger
+    }
+
+    /// The records that are right wherever the run is killed.
+    pub fn widened(&self, plan: &Plan) -> Self {
+        let mut ledger = self.clone();
+        plan.steps.iter().filter(|step| step.is_active()).for_each(|step| ledger.attempt(step));
+        ledger
+    }
+
+    pub fn entries(&self, app: usize) -> &Entries {
+        &self.apps[app]
+    }
+
+    /// The object was found to be as declared.
+    pub fn confirm(&mut self, step: &Change) {
+        self.apps[step.app].extend(step.entry.clone().map(|entry| (step.id.clone(), entry)));
+    }
+
+    /// A write is about to be sent, and may take effect even if no answer comes.
+    pub fn attempt(&mut self, step: &Change) {
+        let Some(entry) = step.entry.clone() else { return };
+        let unknown = Entry {
+            declared: String::new(),
+            owned: String::new(),
+            unsettled: true,
+            sensitive: step.sensitive.clone(),
+            ..entry
+        };
+        self.apps[step.app].insert(step.id.clone(), unknown);
+    }
+
+    pub fn written(&mut self, step: &Change, object: &Value, manager: &str) {
+        let Some(entry) = step.entry.clone() else { return };
+        let mask = diff::Mask { sensitive: &entry.sensitive, ..step.mask() };
+        let owned = diff::fingerprint(object, manager, &mask);
+        self.apps[step.app]
+            .insert(step.id.clone(), Entry { uid: object.uid().into(), owned, unsettled: true, ..entry });
+    }
+
+    pub fn settle(&mut self, step: &Change) {
+        if let Some(entry) = self.apps[step.app].get_mut(&step.id) {
+            entry.unsettled = false;
+        }
+    }
+
+    pub fn is_unsettled(&self, step: &Change) -> bool {
+        self.apps[step.app].get(&step.id).is_some_and(|entry| entry.unsettled)
+    }
+
+    pub fn remove(&mut self, change: &Change) {
+        self.apps[change.app].remove(&change.id);
+    }
+}
+
+impl Plan {
+    /// Whether running the plan would do anything for this app: change an object, wait for one, or correct its record.
+    /// Digests that are merely out of date cost a dry run, which is not worth a write.
+    pub fn has_work_for(&self, app: usize, has_record: bool) -> bool {
+        let (request, record) = (self.context.app(app), &self.context.records[app]);
+        let counts = self.counts_of(app);
+        if counts.changes() > 0 {
+            return true;
+        }
+        let forgets = self
+            .removals
+            .iter()
+            .any(|change| change.app == app && change.action == Action::Forget && change.hold.is_none());
+        if request.intent != Intent::Deploy {
+            return forgets || (has_record && record.entries.is_empty());
+        }
+        let unchanged = || self.steps.iter().filter(|step| step.app == app && step.action == Action::Unchanged);
+        let entries = || unchanged().filter_map(|step| Some((step.entry.as_ref()?, record.entries.get(&step.id))));
+        let says_the_same = |new: &Entry, old: &Entry| {
+            (&new.version, &new.settings, &new.stages, &new.sensitive)
+                == (&old.version, &old.settings, &old.stages, &old.sensitive)
+        };
+        let is_outdated = entries().any(|(new, old)| !old.is_some_and(|old| says_the_same(new, old)));
+        let is_unsettled = entries().any(|(entry, _)| entry.unsettled);
+        let waits = is_unsettled && !self.context.options().no_wait;
+        let completes = counts.skipped == 0
+            && (record.summary.outcome != Outcome::Succeeded || record.summary.provenance != request.provenance);
+        forgets || is_outdated || waits || (completes && !is_unsettled) || (!has_record && !record.entries.is_empty())
+    }
+}

@@ -1,0 +1,110 @@
+//! Which lists show an app's members, and how a lost record is rebuilt from their marks.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::{Facts, Halt, Request};
+use crate::model::record::{Entry, Record};
+use crate::model::{Api, AppId, Catalog, Json, ObjectId, Resource, Selection, kinds, marks};
+
+/// Beyond this many namespaces, one list of the whole cluster is cheaper than a list of each.
+const FEW_NAMESPACES: usize = 2;
+
+/// The resource through which a recorded object is read, if its kind is still served.
+pub fn recorded_resource<'a>(catalog: &'a Catalog, id: &ObjectId, entry: &Entry) -> Option<&'a Arc<Resource>> {
+    let api = Api { group: id.group.clone(), version: entry.version.clone(), kind: id.kind.clone() };
+    catalog.exact(&api).or_else(|| catalog.preferred(id.key()))
+}
+
+/// Has these objects of one app listed, kind by kind. One that no list shows is read alone when a decision needs it.
+pub fn members<'a>(
+    facts: &Facts,
+    app: &AppId,
+    objects: impl Iterator<Item = (&'a Arc<Resource>, &'a ObjectId)>,
+) -> Result<(), Halt> {
+    let mut namespaces: HashMap<&Arc<Resource>, BTreeSet<&str>> = HashMap::new();
+    for (resource, id) in objects.filter(|(resource, _)| resource.can_list) {
+        namespaces.entry(resource).or_default().insert(&id.namespace);
+    }
+    let listed = namespaces.into_iter().map(|(resource, namespaces)| {
+        let selection = |namespace: &str| {
+            Selection::new(resource.clone(), namespace).labelled(marks::selector(app, resource.api.key()))
+        };
+        across(facts, &namespaces, namespaces.len() > FEW_NAMESPACES, selection).map(drop)
+    });
+    Halt::gather(listed).map(drop)
+}
+
+/// Lists the whole cluster if asked to and allowed to, and otherwise each namespace.
+fn across<'a>(
+    facts: &'a Facts,
+    namespaces: &BTreeSet<&str>,
+    whole: bool,
+    selection: impl Fn(&str) -> Selection,
+) -> Result<Vec<&'a Arc<Value>>, Halt> {
+    if whole {
+        match facts.list(selection(""))? {
+            Err(failure) if failure.is_forbidden() => {}
+            listed => return Ok(listed.iter().flatten().collect()),
+        }
+    }
+    let lists = Halt::gather(namespaces.iter().map(|namespace| facts.list(selection(namespace))))?;
+    Ok(lists.into_iter().flatten().flatten().collect())
+}
+
+/// Each app's record. For an app that has none, whatever carries its marks.
+pub(super) fn records(request: &Request, stored: &[Option<Record>], facts: &Facts) -> Result<Vec<Record>, Halt> {
+    let unrecorded = request.apps.iter().zip(stored).filter(|(_, record)| record.is_none()).map(|(app, _)| app);
+    let names: BTreeSet<&str> = unrecorded.clone().map(|app| app.id.name.as_str()).collect();
+    let declared = unrecorded
+        .clone()
+        .flat_map(|app| &app.manifests)
+        .map(|manifest| manifest.body.namespace())
+        .filter(|name| !name.is_empty());
+    let namespaces: BTreeSet<&str> = declared.chain(unrecorded.map(|app| app.id.namespace.as_str())).collect();
+    let labels = format!("{} in ({})", marks::APP_LABEL, names.iter().copied().collect::<Vec<_>>().join(","));
+
+    let searched =
+        facts.catalog.resources().filter(|resource| !names.is_empty() && can_hold_members(resource)).map(|resource| {
+            // A shared Namespace carries that label for only one of its apps.
+            let labels = if resource.api.key() == kinds::NAMESPACE { "" } else { &labels };
+            across(facts, &namespaces, true, |namespace| {
+                Selection::new(resource.clone(), namespace).labelled(labels).metadata_only()
+            })
+        });
+    let marked: Vec<&Arc<Value>> = Halt::gather(searched)?.concat();
+    let record = |(app, stored): (&super::AppRequest, &Option<Record>)| match stored {
+        Some(record) => rescoped(record, &facts.catalog),
+        None => rebuilt(&app.id, &marked),
+    };
+    Ok(request.apps.iter().zip(stored).map(record).collect())
+}
+
+/// Events are many, and the same under two groups.
+pub(super) fn can_hold_members(resource: &Resource) -> bool {
+    let is_event = resource.api.kind == kinds::EVENT.1 && kinds::is_built_in_group(&resource.api.group);
+    resource.can_list && resource.can_delete && !is_event
+}
+
+fn rebuilt(app: &AppId, marked: &[&Arc<Value>]) -> Record {
+    let entries = marked.iter().filter_map(|object| {
+        let id = ObjectId::of(object);
+        let entry = Entry { version: Api::of(object).version, uid: object.uid().into(), ..Entry::default() };
+        marks::is_member(object, app, &id).then_some((id, entry))
+    });
+    Record { entries: entries.collect(), ..Record::default() }
+}
+
+/// An object that was recorded while its API was awaited may have turned out to have no namespace.
+fn rescoped(record: &Record, catalog: &Catalog) -> Record {
+    let entries = record.entries.iter().map(|(id, entry)| {
+        let mut id = id.clone();
+        if entry.uid.is_empty() && catalog.preferred(id.key()).is_some_and(|resource| !resource.namespaced) {
+            id.namespace.clear();
+        }
+        (id, entry.clone())
+    });
+    Record { summary: record.summary.clone(), entries: entries.collect() }
+}

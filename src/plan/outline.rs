@@ -1,0 +1,127 @@
+//! What a plan would do, reduced to what a reviewer approved. It is the plan file's format, and the way
+//! to tell whether a plan has gone stale. It holds no secret value, and no digest of one.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Action, Change, Plan, body};
+use crate::model::{AppId, Json, ObjectId, Problem, digest};
+
+const FORMAT: u64 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Outline {
+    format_version: u64,
+    server: String,
+    /// A digest of the server's certificate authority.
+    authority: String,
+    apps: Vec<AppId>,
+    changes: Vec<Item>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Item {
+    app: AppId,
+    object: ObjectId,
+    action: Action,
+    /// Of the object as it was.
+    uid: Option<String>,
+    /// A digest of the manifest.
+    declared: Option<String>,
+    /// Each field that changes, with a digest of its former value as the diff shows it. The new value is
+    /// left out, since the server may choose it afresh in each dry run, as it does a node port.
+    fields: BTreeMap<String, String>,
+}
+
+impl Outline {
+    pub fn of(plan: &Plan, server: &str, authority: &str) -> Self {
+        let context = &plan.context;
+        let item = |change: &Change, declared: Option<String>| {
+            let fields = change.comparison().changes.into_iter().filter(|field| !field.path.is_empty());
+            Item {
+                app: context.app(change.app).id.clone(),
+                object: change.id.clone(),
+                action: change.action,
+                uid: change.live.as_deref().filter(|_| change.action != Action::Create).map(|live| live.uid().into()),
+                declared,
+                fields: fields
+                    .map(|field| (field.path, digest(field.before.unwrap_or_default().to_string())))
+                    .collect(),
+            }
+        };
+        let steps = plan.steps.iter().zip(&context.desired).filter(|(step, _)| step.is_active());
+        let steps = steps.map(|(step, object)| item(step, Some(body::public_digest(&object.declared(), &step.mask()))));
+        let removals = plan.removals.iter().filter(|change| change.is_active()).map(|change| item(change, None));
+        let apps = context.request.apps.iter().map(|app| app.id.clone()).collect();
+        Self {
+            format_version: FORMAT,
+            server: server.into(),
+            authority: authority.into(),
+            apps,
+            changes: steps.chain(removals).collect(),
+        }
+    }
+
+    pub fn parse(name: &str, bytes: &[u8]) -> Result<Self, Problem> {
+        let unusable = |why: String| Problem::new(format!("{name} is not a usable plan file: {why}"));
+        let again = "save one with `kswell diff --out FILE`";
+        let value: Value = serde_json::from_slice(bytes).map_err(|error| unusable(error.to_string()).hint(again))?;
+        match value.at("/formatVersion").as_u64() {
+            Some(newer) if newer > FORMAT => {
+                Err(unusable(format!("its format, {newer}, is newer than this kswell reads")).hint("upgrade kswell"))
+            }
+            _ => serde_json::from_value(value).map_err(|error| unusable(error.to_string()).hint(again)),
+        }
+    }
+
+    /// How `now` departs from this outline, a line for each difference.
+    pub fn differences(&self, now: &Self) -> Vec<String> {
+        if self.server != now.server {
+            return vec![format!("it was made for {}, not {}", self.server, now.server)];
+        }
+        if self.authority != now.authority {
+            return vec![format!(
+                "it was made for another cluster at {}, with another certificate authority",
+                self.server
+            )];
+        }
+        let names = |outline: &Self| outline.apps.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+        if self.apps != now.apps {
+            return vec![format!("it was made for {}, not {}", names(self), names(now))];
+        }
+        let mut pairs: BTreeMap<(&ObjectId, &AppId), [Option<&Item>; 2]> = BTreeMap::new();
+        for (side, outline) in [self, now].into_iter().enumerate() {
+            outline
+                .changes
+                .iter()
+                .for_each(|item| pairs.entry((&item.object, &item.app)).or_default()[side] = Some(item));
+        }
+        pairs
+            .into_iter()
+            .filter_map(|((id, _), [then, now])| Some(format!("{id}: {}", difference(then, now)?)))
+            .collect()
+    }
+}
+
+fn difference(then: Option<&Item>, now: Option<&Item>) -> Option<String> {
+    Some(match (then, now) {
+        (None, now) => format!("the plan did not have it, and now there is something to {}", now?.action.name()),
+        (Some(then), None) => format!("the plan was to {} it, and now there is nothing to do", then.action.name()),
+        (Some(then), Some(now)) if then == now => return None,
+        (Some(then), Some(now)) if then.action != now.action => {
+            format!("the plan was to {} it, and now it would be to {} it", then.action.name(), now.action.name())
+        }
+        (Some(then), Some(now)) if then.uid != now.uid => "it has been deleted and created again".into(),
+        (Some(then), Some(now)) if then.declared != now.declared => "its manifest has changed".into(),
+        (Some(then), Some(now)) => {
+            let differs = |path: &&String| then.fields.get(*path) != now.fields.get(*path);
+            let paths: std::collections::BTreeSet<&String> =
+                then.fields.keys().chain(now.fields.keys()).filter(differs).collect();
+            format!("the change differs at {}", crate::model::listing(paths, 5).join(", "))
+        }
+    })
+}

@@ -1,0 +1,182 @@
+//! Whose an existing object is, and which of other managers' fields become the app's.
+
+use serde_json::Value;
+
+use super::{Context, Desired, View};
+use crate::diff::{self, FieldSet};
+use crate::model::{AppId, Json, ObjectId, Problem, kinds, marks};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Standing {
+    Member,
+    /// The app's by its record or by one of its marks, but the marks need mending.
+    Unmarked,
+    /// Anyone may declare it without taking it from anyone.
+    Common,
+    /// From another app: of this run, or with `--adopt`.
+    Moved(AppId),
+    /// From the named tool, with `--adopt`.
+    Adopted(String),
+}
+
+impl Standing {
+    pub fn note(&self) -> Option<String> {
+        match self {
+            Self::Member => None,
+            Self::Unmarked => Some("restores the app's marks".into()),
+            Self::Common => Some("exists already; joins the app".into()),
+            Self::Moved(app) => Some(format!("moves from app {app}")),
+            Self::Adopted(former) => Some(format!("adopted from {former}")),
+        }
+    }
+
+    pub fn changes_hands(&self) -> bool {
+        matches!(self, Self::Moved(_) | Self::Adopted(_))
+    }
+}
+
+/// Kubernetes makes these in every namespace, and makes them again if they are deleted.
+pub(super) fn is_automatic(id: &ObjectId) -> bool {
+    matches!(
+        (id.key(), id.name.as_str()),
+        (kinds::SERVICE_ACCOUNT, "default") | (kinds::CONFIG_MAP, "kube-root-ca.crt" | "openshift-service-ca.crt")
+    )
+}
+
+pub(super) fn standing(context: &Context, object: &Desired, live: &Value) -> Result<Standing, Problem> {
+    let (app, id) = (&context.app(object.app).id, &object.id);
+    let owners = marks::owners(live, id);
+    if owners.contains(app) {
+        return Ok(if marks::is_member(live, app, id) { Standing::Member } else { Standing::Unmarked });
+    }
+    if id.key() == kinds::NAMESPACE {
+        return Ok(Standing::Common);
+    }
+    let refuse =
+        |whose: String, hint: String| Err(Problem::new(format!("{id} {whose}")).at(&object.manifest.origin).hint(hint));
+    if let Some(owner) = owners.into_iter().next() {
+        if context.options().adopt || context.request.apps.iter().any(|other| other.id == owner) {
+            return Ok(Standing::Moved(owner));
+        }
+        let whose = format!("belongs to app {} in namespace {}", owner.name, owner.namespace);
+        return refuse(whose, format!("--adopt moves it to app {} without recreating it", app.name));
+    }
+    // By UID, since the record may know it under another API group.
+    if !live.uid().is_empty()
+        && context.records[object.app]
+            .entries
+            .iter()
+            .any(|(known, entry)| known.name == id.name && entry.uid == live.uid())
+    {
+        return Ok(Standing::Unmarked);
+    }
+    match maker(live) {
+        _ if is_automatic(id) => Ok(Standing::Common),
+        maker if context.options().adopt => Ok(Standing::Adopted(maker.unwrap_or("nobody".into()))),
+        maker => refuse(
+            format!(
+                "exists and is no kswell app's{}",
+                maker.map(|maker| format!("; it comes from {maker}")).unwrap_or_default()
+            ),
+            "--adopt takes it over without recreating it".into(),
+        ),
+    }
+}
+
+fn maker(live: &Value) -> Option<String> {
+    let owner = live
+        .items("/metadata/ownerReferences")
+        .first()
+        .map(|owner| format!("{} {}", owner.text("/kind"), owner.text("/name")));
+    let release = live.annotation("meta.helm.sh/release-name").map(|name| format!("Helm release {name}"));
+    let manager =
+        || diff::manager_names(live).next().map(|name| if is_kubectl(name) { "kubectl".into() } else { name.into() });
+    owner.or(release).or_else(|| controller(live)).or_else(manager)
+}
+
+fn controller(live: &Value) -> Option<String> {
+    let flux = live.label("kustomize.toolkit.fluxcd.io/name").map(|name| format!("Flux Kustomization {name}"));
+    let tracked = live.annotation("argocd.argoproj.io/tracking-id").and_then(|id| id.split(':').next());
+    flux.or(tracked.map(|name| format!("Argo CD Application {name}")))
+}
+
+pub(super) fn managed_by_controller(object: &Desired, live: &Value) -> Option<Problem> {
+    let problem =
+        Problem::new(format!("{} is managed by {}, which may undo this deploy", object.id, controller(live)?));
+    Some(problem.at(&object.manifest.origin).hint("change it in git, or take it out of that controller's care"))
+}
+
+pub(super) fn is_kubectl(manager: &str) -> bool {
+    manager == "kubectl" || manager.starts_with("kubectl-")
+}
+
+/// Fields to make the app's own before an apply, so that the apply removes those that are not declared.
+pub(super) struct Claim {
+    pub fields: FieldSet,
+    /// Managers that stop being ones.
+    pub retired: Vec<String>,
+}
+
+impl Claim {
+    /// What the apply after the claim does to `object`, in which the app declares `declared`.
+    pub fn remove_from(&self, object: &mut Value, declared: &FieldSet) {
+        let others = diff::managers(object).into_iter().filter(|manager| !self.retired.contains(&manager.name));
+        let owned = others.fold(declared.clone(), |owned, manager| owned.union(&manager.fields.minus(&self.fields)));
+        self.fields.remove_from(object, &owned);
+    }
+}
+
+pub(super) fn claim(
+    view: View,
+    object: &Desired,
+    live: &Value,
+    body: &Value,
+    standing: &Standing,
+    manual: &FieldSet,
+) -> Option<Claim> {
+    let mut claim = Claim { fields: stale_strategy(&object.id, live, body), retired: Vec::new() };
+    if view.options().revert_manual {
+        claim.fields = claim.fields.union(manual);
+    }
+    if standing.changes_hands() {
+        let own = &view.context.managers[object.app];
+        let is_deployer = |name: &str| marks::app_of_manager(name).is_some() || DEPLOYERS.contains(&name);
+        let is_former = |name: &str| {
+            name != own
+                && if matches!(standing, Standing::Moved(_)) {
+                    marks::app_of_manager(name).is_some()
+                } else {
+                    is_deployer(name)
+                }
+        };
+        for former in diff::managers(live)
+            .into_iter()
+            .filter(|manager| manager.subresource.is_empty() && is_former(&manager.name))
+        {
+            claim.fields = claim.fields.union(&former.fields);
+            claim.retired.push(former.name);
+        }
+        // As when `replicas` leaves a manifest: the workload keeps its size.
+        if body.at("/spec/replicas").is_null() {
+            claim.fields = claim.fields.minus(&FieldSet::at(&["spec", "replicas"], live));
+        }
+    }
+    (!claim.fields.is_empty() || !claim.retired.is_empty()).then_some(claim)
+}
+
+/// Managers that stand for a whole manifest, rather than for a controller or an edit.
+const DEPLOYERS: &[&str] =
+    &["kubectl", "kubectl-client-side-apply", "kubectl-last-applied", "before-first-apply", "helm", "kapp"];
+
+/// The server defaults `rollingUpdate`, so it is nobody's and would outlive a switch to another strategy.
+fn stale_strategy(id: &ObjectId, live: &Value, body: &Value) -> FieldSet {
+    let field = match id.key() {
+        kinds::DEPLOYMENT => "strategy",
+        kinds::STATEFUL_SET | kinds::DAEMON_SET => "updateStrategy",
+        _ => return FieldSet::default(),
+    };
+    let (declared, current) = (&body.at("/spec")[field], &live.at("/spec")[field]);
+    let switches =
+        !matches!(declared.text("/type"), "" | "RollingUpdate") && declared.text("/type") != current.text("/type");
+    if switches { FieldSet::at(&["spec", field, "rollingUpdate"], live) } else { FieldSet::default() }
+}

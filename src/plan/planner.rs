@@ -1,0 +1,156 @@
+//! Makes a plan in rounds: each round decides what it can, and asks for the facts that the rest needs.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::{Change, Context, Facts, Halt, Intent, Plan, Request, View};
+use super::{guards, observe, removal, resolve, step, validate};
+use crate::graph::Graph;
+use crate::model::record::Record;
+use crate::model::{Json, ObjectId, Problem, count, kinds};
+
+pub struct Planner {
+    request: Arc<Request>,
+    stored: Vec<Option<Record>>,
+    /// Set once the records are known, with the problems found in resolving the input.
+    resolved: Option<(Arc<Context>, Vec<Problem>)>,
+    /// The steps decided in earlier rounds.
+    steps: Vec<Option<Change>>,
+}
+
+impl Planner {
+    /// `stored` holds each app's record, if it has one.
+    pub fn new(request: Arc<Request>, stored: Vec<Option<Record>>) -> Self {
+        Self { request, stored, resolved: None, steps: Vec::new() }
+    }
+
+    pub fn advance(&mut self, facts: &Facts) -> Result<Plan, Halt> {
+        let (context, input_problems) = self.resolve(facts)?;
+        let view = View { context: &context, facts, in_turn: false };
+        observe_all(view)?;
+
+        let rehearsed = validate::worth_rehearsing(view);
+        let undecided = self.steps.iter_mut().zip(&context.desired).enumerate().filter(|(_, (step, _))| step.is_none());
+        let decided = Halt::gather(undecided.map(|(index, (step, object))| {
+            *step = Some(step::decide(view, object, rehearsed(index))?);
+            Ok(())
+        }));
+        let (removals, homes) = (removal::decide_all(view), missing_homes(view));
+        let (removals, removal_halt) = split(removals);
+        let (missing_homes, home_halt) = split(homes);
+        let mut refusals = input_problems;
+        refusals.extend(guards::check(&context, &removals));
+        let others = [decided.map(drop), home_halt, removal_halt];
+        let is_asking = others.iter().any(|result| matches!(result, Err(Halt::Ask(_))));
+        let (graph, cycle) = split(if is_asking {
+            Ok(Graph::default())
+        } else {
+            resolve::graph_of(&self.request, &context.desired).map_err(Halt::from)
+        });
+        let refused = if refusals.is_empty() { Ok(()) } else { Err(Halt::Refuse(refusals)) };
+        Halt::gather([refused, cycle].into_iter().chain(others))?;
+
+        let mut steps: Vec<Change> = self.steps.drain(..).flatten().collect();
+        for (index, note) in graph.notes() {
+            steps[*index].notes.push(note.clone());
+        }
+        let mut warnings = self.request.warnings.clone();
+        warnings.extend(self.lost_records(&context));
+        warnings.extend(self.unknown_apps(&context));
+        warnings.extend(guards::deletes_without_creates(&steps, &removals));
+        let removal_graph = removal::graph_of(&context, &removals);
+        Ok(Plan { context, steps, graph, removals, removal_graph, warnings, missing_homes })
+    }
+
+    fn resolve(&mut self, facts: &Facts) -> Result<(Arc<Context>, Vec<Problem>), Halt> {
+        if let Some(resolved) = &self.resolved {
+            return Ok(resolved.clone());
+        }
+        let records = observe::records(&self.request, &self.stored, facts)?;
+        let (desired, problems) = resolve::resolve(&self.request, &facts.catalog, &records);
+        self.steps = vec![None; desired.len()];
+        let context = Context::new(self.request.clone(), records, desired);
+        Ok(self.resolved.insert((context.into(), problems)).clone())
+    }
+
+    /// Deleting what is gone succeeds, so that a script can be run twice, but a typo should not pass unnoticed.
+    fn unknown_apps(&self, context: &Context) -> Vec<Problem> {
+        let apps = self.request.apps.iter().zip(&self.stored).zip(&context.records);
+        let unknown = apps.filter(|((app, stored), record)| {
+            app.intent == Intent::Delete && stored.is_none() && record.entries.is_empty()
+        });
+        unknown.map(|((app, _), _)| app.id.unknown()).collect()
+    }
+
+    fn lost_records(&self, context: &Context) -> Vec<Problem> {
+        let apps = self.request.apps.iter().zip(&self.stored).zip(&context.records);
+        // A first run that was killed just after creating the record's Namespace has lost nothing.
+        let lost = apps.filter(|((_, stored), record)| {
+            stored.is_none() && record.entries.keys().any(|id| id.key() != kinds::NAMESPACE)
+        });
+        lost.map(|((app, _), record)| {
+            Problem::new(format!(
+                "app {} has no record; it was rebuilt from the marks on {}",
+                app.id,
+                count(record.entries.len(), "object")
+            ))
+        })
+        .collect()
+    }
+}
+
+fn split<T: Default>(result: Result<T, Halt>) -> (T, Result<(), Halt>) {
+    match result {
+        Ok(value) => (value, Ok(())),
+        Err(halt) => (T::default(), Err(halt)),
+    }
+}
+
+/// Lists first, so that only what they leave out is read one by one.
+fn observe_all(view: View) -> Result<(), Halt> {
+    let View { context, facts, .. } = view;
+    Halt::gather(context.records.iter().enumerate().map(|(app, record)| {
+        let objects = record.entries.iter().filter_map(|(id, entry)| {
+            let declared =
+                context.wanted(id).filter(|object| view.is_served(object)).and_then(|object| object.resource.as_ref());
+            Some((declared.or_else(|| observe::recorded_resource(&facts.catalog, id, entry))?, id))
+        });
+        observe::members(facts, &context.app(app).id, objects)
+    }))?;
+    match Halt::gather(context.desired.iter().map(|object| view.live(object))) {
+        Err(asking @ Halt::Ask(_)) => Err(asking),
+        // Each step reports its own failure to read.
+        _ => Ok(()),
+    }
+}
+
+/// The steps that create a namespace in which an app's record is to live.
+fn missing_homes(view: View) -> Result<Vec<usize>, Halt> {
+    let context = view.context;
+    let mut seen = HashSet::new();
+    let apps = context
+        .request
+        .apps
+        .iter()
+        .zip(&context.records)
+        .filter(|(app, _)| app.intent == Intent::Deploy && seen.insert(&app.id.namespace));
+    let homes = Halt::gather(apps.map(|(app, record)| {
+        let id = ObjectId::new(kinds::NAMESPACE, "", &app.id.namespace);
+        if let Some(index) = context.wanted_index(&id) {
+            return Ok(view.namespace_is_coming(&id.name)?.then_some(index));
+        }
+        if record.summary.updated.is_some() {
+            return Ok(None);
+        }
+        let state = match view.facts.any_version(&id)? {
+            Ok(None) => "does not exist",
+            Ok(Some(live)) if live.is_terminating() => "is being deleted",
+            // A user who is confined to a namespace may not be allowed to read it.
+            _ => return Ok(None),
+        };
+        Err(Problem::new(format!("Namespace {} {state}, and it is to hold the record of app {}", id.name, app.id.name))
+            .hint("declare it among the manifests, create it, or choose another with -n")
+            .into())
+    }))?;
+    Ok(homes.into_iter().flatten().collect())
+}

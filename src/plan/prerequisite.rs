@@ -1,0 +1,137 @@
+//! Tells a failed dry run that this very plan will cure from one that it will not.
+
+use serde_json::Value;
+
+use super::{Desired, Halt, View};
+use crate::diff::{self, Mask};
+use crate::model::kinds::{self, Kind};
+use crate::model::{Failure, Json, ObjectId};
+
+/// Each names the objects of the input that could change the server's mind about a failure.
+type Rule = for<'a> fn(View<'a>, &Desired, &Failure) -> Result<Vec<&'a Desired>, Halt>;
+
+const RULES: &[Rule] = &[own_definition, webhook, named_in_the_refusal, pod_security, aggregated_backend];
+
+/// An object that this plan changes and that bears on `failure`.
+pub(super) fn pending(view: View, object: &Desired, failure: &Failure) -> Result<Option<ObjectId>, Halt> {
+    if view.in_turn {
+        return Ok(None);
+    }
+    for rule in RULES {
+        for candidate in rule(view, object, failure)? {
+            // A webhook that blocks the repair of its own backend cannot be waited out by ordering.
+            if candidate.id != object.id && will_change(view, candidate)? {
+                return Ok(Some(candidate.id.clone()));
+            }
+        }
+    }
+    Ok(None)
+}
+
+fn will_change(view: View, object: &Desired) -> Result<bool, Halt> {
+    let Some(live) = view.live(object)? else { return Ok(true) };
+    let mut declared = object.declared();
+    super::yielding::leave_to_others(view, object, &mut declared, live, &mut Vec::new())?;
+    let restarts = super::restart::stamp_template(view, object, &mut declared, Some(live))?.is_some();
+    let after = diff::predict(live, &declared, &view.context.managers[object.app]);
+    let mask = Mask { kind: object.id.key(), sensitive: &[], status_is_content: false };
+    Ok(restarts || !diff::compare(Some(live), Some(&after), &mask).is_empty())
+}
+
+fn own_definition<'a>(view: View<'a>, object: &Desired, _: &Failure) -> Result<Vec<&'a Desired>, Halt> {
+    let name = object.resource.as_ref().map(|resource| resource.qualified_name()).unwrap_or_default();
+    Ok(view.context.wanted(&ObjectId::new(kinds::CRD, "", &name)).into_iter().collect())
+}
+
+/// The webhook's configuration, and whatever makes up the backend that it calls.
+fn webhook<'a>(view: View<'a>, _: &Desired, failure: &Failure) -> Result<Vec<&'a Desired>, Halt> {
+    let context = view.context;
+    let mut services: Vec<(String, String)> = called_service(&failure.message).into_iter().collect();
+    let mut found = Vec::new();
+    for configuration in
+        context.wanted_of(kinds::MUTATING_WEBHOOKS).chain(context.wanted_of(kinds::VALIDATING_WEBHOOKS))
+    {
+        let mut hooks = configuration.manifest.body.items("/webhooks").iter();
+        if let Some(hook) = hooks.find(|hook| Some(hook.text("/name")) == failure.webhook()) {
+            found.push(configuration);
+            services.push(service_in(hook.at("/clientConfig/service")));
+        }
+    }
+    found.extend(services.iter().flat_map(|(namespace, name)| backend(view, namespace, name)));
+    Ok(found)
+}
+
+fn aggregated_backend<'a>(view: View<'a>, object: &Desired, failure: &Failure) -> Result<Vec<&'a Desired>, Halt> {
+    let serves =
+        |service: &&Desired| failure.code == 503 && service.manifest.body.text("/spec/group") == object.id.group;
+    let with_backend = |service: &'a Desired| {
+        let (namespace, name) = service_in(service.manifest.body.at("/spec/service"));
+        backend(view, &namespace, &name).into_iter().chain([service])
+    };
+    Ok(view.context.wanted_of(kinds::API_SERVICE).filter(serves).flat_map(with_backend).collect())
+}
+
+fn service_in(reference: &Value) -> (String, String) {
+    (reference.text("/namespace").into(), reference.text("/name").into())
+}
+
+/// The namespace and name in `Post "https://name.namespace.svc:443/…"`.
+fn called_service(message: &str) -> Option<(String, String)> {
+    let (name, namespace) = message.split_once("\"https://")?.1.split_once(".svc")?.0.split_once('.')?;
+    Some((namespace.into(), name.into()))
+}
+
+/// A Service of the input, the workloads that it selects, and their configuration.
+fn backend<'a>(view: View<'a>, namespace: &str, name: &str) -> Vec<&'a Desired> {
+    let context = view.context;
+    let Some(service) = context.wanted(&ObjectId::new(kinds::SERVICE, namespace, name)) else { return Vec::new() };
+    let is_selected = |workload: &&Desired| {
+        let template = kinds::pod_template(workload.id.key(), &workload.manifest.body);
+        workload.id.namespace == namespace
+            && template.is_some_and(|template| kinds::service_selects(&service.manifest.body, template))
+    };
+    let mut found = vec![service];
+    for workload in context.desired.iter().filter(is_selected) {
+        found.push(workload);
+        found.extend(
+            crate::graph::configs_used(&workload.id, &workload.manifest.body)
+                .iter()
+                .filter_map(|id| context.wanted(id)),
+        );
+    }
+    found
+}
+
+/// Admission names what it missed or enforced: a ServiceAccount, a class, a quota, a role, a policy.
+fn named_in_the_refusal<'a>(view: View<'a>, object: &Desired, failure: &Failure) -> Result<Vec<&'a Desired>, Halt> {
+    const SIGNS: &[(Kind, &str)] = &[
+        (kinds::SERVICE_ACCOUNT, "serviceaccount \""),
+        (kinds::PRIORITY_CLASS, "PriorityClass"),
+        (kinds::RUNTIME_CLASS, "RuntimeClass"),
+        (kinds::RESOURCE_QUOTA, "quota"),
+        (kinds::ROLE, "roles.rbac"),
+        (kinds::ROLE, "rolebindings.rbac"),
+        (kinds::CLUSTER_ROLE, "roles.rbac"),
+        (kinds::CLUSTER_ROLE, "rolebindings.rbac"),
+        (kinds::ADMISSION_POLICY, "ValidatingAdmissionPolicy"),
+        (kinds::ADMISSION_POLICY_BINDING, "ValidatingAdmissionPolicy"),
+    ];
+    // These refusals do not name the object behind them.
+    const UNNAMED: &[(Kind, &str)] = &[
+        (kinds::LIMIT_RANGE, "usage per"),
+        (kinds::LIMIT_RANGE, "must specify"),
+        (kinds::STORAGE_CLASS, "support resize"),
+    ];
+    let message = &failure.message;
+    let of = |signs: &'static [(Kind, &str)]| {
+        signs.iter().filter(|(_, sign)| message.contains(sign)).flat_map(|(kind, _)| view.context.wanted_of(*kind))
+    };
+    let named = of(SIGNS).filter(|other| message.contains(&other.id.name));
+    let is_near = |other: &&Desired| other.id.namespace.is_empty() || other.id.namespace == object.id.namespace;
+    Ok(named.chain(of(UNNAMED)).filter(is_near).filter(|_| !super::explain::lacks_right(failure)).collect())
+}
+
+fn pod_security<'a>(view: View<'a>, object: &Desired, failure: &Failure) -> Result<Vec<&'a Desired>, Halt> {
+    let namespace = view.context.wanted(&ObjectId::new(kinds::NAMESPACE, "", &object.id.namespace));
+    Ok(namespace.into_iter().filter(|_| failure.message.contains("violates PodSecurity")).collect())
+}

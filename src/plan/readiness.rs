@@ -1,0 +1,63 @@
+//! What being ready means for one object, given its CRD, its storage class and its annotations.
+
+use serde_json::Value;
+
+use super::{Change, Context, Facts, Halt};
+use crate::health::{self, Expectation, Health};
+use crate::model::{Json, ObjectId, Problem, Resource, Selection, Settings, kinds};
+
+fn from_settings(settings: &Settings, no_operators: bool) -> Expectation {
+    Expectation {
+        ready_when: settings.ready_when.clone(),
+        skip_wait: settings.skip_wait,
+        no_operators,
+        ..Expectation::default()
+    }
+}
+
+pub fn expectation(
+    facts: &Facts,
+    resource: &Resource,
+    settings: &Settings,
+    live: &Value,
+    no_operators: bool,
+) -> Result<Expectation, Halt> {
+    let mut expectation = from_settings(settings, no_operators);
+    if settings.skip_wait || settings.ready_when.is_some() {
+        return Ok(expectation);
+    }
+    if !kinds::is_built_in_group(&resource.api.group) {
+        let definition = facts.any_version(&ObjectId::new(kinds::CRD, "", &resource.qualified_name()))?;
+        expectation.advertises_ready =
+            matches!(definition, Ok(Some(crd)) if health::advertises_ready(crd, &resource.api.version));
+    }
+    let class = live.text("/spec/storageClassName");
+    if let Some(classes) = facts
+        .catalog
+        .preferred(kinds::STORAGE_CLASS)
+        .filter(|_| resource.api.key() == kinds::CLAIM && !class.is_empty())
+    {
+        expectation.binds_on_first_use = match facts.list(Selection::new(classes.clone(), "").named(class))? {
+            Ok(found) => found.iter().any(|class| class.text("/volumeBindingMode") == "WaitForFirstConsumer"),
+            Err(_) => true,
+        };
+    }
+    Ok(expectation)
+}
+
+/// An object that was ready once and has not changed since gets a warning: it must not block a hotfix.
+pub(super) fn degraded(context: &Context, step: &Change) -> Option<Problem> {
+    let entry = step.entry.as_ref().filter(|entry| !entry.unsettled)?;
+    let expectation =
+        Expectation { binds_on_first_use: true, ..from_settings(&entry.settings, context.options().no_operators) };
+    let (Health::Waiting(why) | Health::Failed(why)) = health::assess(step.live.as_deref()?, &expectation) else {
+        return None;
+    };
+    let problem =
+        Problem::new(format!("{} is unchanged, but no longer ready: {}", step.id, context.redactor.redact(&why)));
+    Some(
+        problem
+            .at(step.origin.as_ref())
+            .hint(format!("`kswell status {}` says more", context.app(step.app).id.flags())),
+    )
+}

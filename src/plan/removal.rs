@@ -1,0 +1,237 @@
+//! Decides what happens to each recorded object that is no longer desired.
+
+use std::collections::HashSet;
+
+use serde_json::{Value, json};
+
+use super::cascade::{self, Fate};
+use super::{Action, Change, Context, Guard, Halt, Hold, Intent, Stage, Trial, Verb, View, Write};
+use super::{explain, observe, ownership, resolve, storage};
+use crate::graph::{self, Graph, Subject};
+use crate::manifest;
+use crate::model::record::Entry;
+use crate::model::{Json, ObjectId, Problem, Settings, count, kinds, listing, marks};
+
+const SYSTEM_NAMESPACES: &[&str] = &["default", "kube-system", "kube-public", "kube-node-lease"];
+
+pub(super) fn decide_all(view: View) -> Result<Vec<Change>, Halt> {
+    let context = view.context;
+    let declared: HashSet<(usize, &ObjectId)> = context.desired.iter().map(|object| (object.app, &object.id)).collect();
+    let recorded = context
+        .records
+        .iter()
+        .enumerate()
+        .flat_map(|(app, record)| record.entries.iter().map(move |(id, entry)| (app, id, entry)));
+    let unwanted: Vec<_> = recorded.filter(|(app, id, _)| !declared.contains(&(*app, id))).collect();
+    if unwanted.is_empty() {
+        return Ok(Vec::new());
+    }
+    let wanted_uids: HashSet<&str> =
+        context.desired.iter().filter_map(|object| view.live(object).ok()?).map(|live| live.uid()).collect();
+    let mut removals =
+        Halt::gather(unwanted.into_iter().map(|(app, id, entry)| decide(view, app, id, entry, &wanted_uids)))?;
+
+    // A CRD that stays can keep a record, and so a Namespace, in place.
+    for kind in [kinds::CRD, kinds::NAMESPACE] {
+        let fate = Fate::new(&removals);
+        let containers = removals.iter().enumerate().filter(|(_, change)| change.id.key() == kind);
+        let guarded =
+            Halt::gather(containers.map(|(index, change)| Ok((index, guard_contents(view, &fate, change.clone())?))))?;
+        guarded.into_iter().for_each(|(index, change)| removals[index] = change);
+    }
+    Halt::gather(removals.into_iter().map(|change| permitted(view, change)))
+}
+
+/// Takes a fresh look at a removal whose turn has come. `removals` says how the others have turned out so far.
+pub fn reconsider(view: View, planned: &Change, removals: &[Change]) -> Result<Change, Halt> {
+    let entry = planned.entry.clone().unwrap_or_default();
+    let change = decide(view, planned.app, &planned.id, &entry, &HashSet::new())?;
+    let uid = |change: &Change| change.live.as_deref().map(|live| live.uid().to_owned());
+    match change.action {
+        Action::Delete if planned.action != Action::Delete || uid(&change) != uid(planned) => {
+            Ok(kept(change, Hold::Unknown, "it changed after the plan was made", Vec::new()))
+        }
+        _ => guard_contents(view, &Fate::new(removals), change),
+    }
+}
+
+fn decide(view: View, app: usize, id: &ObjectId, entry: &Entry, wanted_uids: &HashSet<&str>) -> Result<Change, Halt> {
+    let (context, catalog) = (view.context, &view.facts.catalog);
+    let request = context.app(app);
+    let resource = observe::recorded_resource(catalog, id, entry);
+    let mut change =
+        Change { entry: Some(entry.clone()), ..Change::new(app, id.clone(), resource.cloned(), Action::Forget) };
+    let Some(resource) = resource else {
+        return Ok(match catalog.unavailable_in(&id.group) {
+            Some(api) => kept(change, Hold::Unknown, &format!("the API {api} does not answer"), Vec::new()),
+            None => change.noting("its API is gone"),
+        });
+    };
+    let live = match view.facts.object(resource, id)? {
+        Ok(Some(live)) => live,
+        Ok(None) => return Ok(change.noting("already gone")),
+        Err(failure) => return Ok(kept(change, Hold::Unknown, &format!("it cannot be read: {failure}"), Vec::new())),
+    };
+    change.live = Some(live.clone());
+    // Anyone who can edit the record can list an object in it, so only the object's own marks count.
+    if !marks::is_member(live, &request.id, id) {
+        return Ok(change.noting("no longer this app's"));
+    }
+    let is_wanted = context.wanted(id).is_some() || wanted_uids.contains(live.uid());
+    if is_wanted && id.key() != kinds::NAMESPACE {
+        // The step that wants it takes it over. Until then it stays recorded here.
+        return Ok(Change {
+            hold: view.options().disables(&[Stage::Update]).map(Hold::Disabled),
+            ..change.noting("wanted elsewhere in this run")
+        });
+    }
+    if request.leave.iter().any(|kind| *kind == id.key()) {
+        return Ok(Change { action: Action::Keep, ..change.noting("left as it is") });
+    }
+    if let Some(why) = stays_because(context, app, id, live) {
+        return Ok(released(context, change, live).noting(why));
+    }
+    change = Change { action: Action::Delete, write: Write::Delete, ..change };
+    Ok(match storage::loss(view, id, live)?.filter(|_| !live.is_terminating()) {
+        Some(loss) if request.intent == Intent::Delete || view.options().allows(Guard::DataLoss) => {
+            change.noting(format!("DATA LOSS: {loss}"))
+        }
+        Some(loss) => kept(change, Hold::Guarded(Guard::DataLoss), &loss, Vec::new()),
+        None => change,
+    })
+}
+
+/// Why an object leaves the app without being deleted.
+fn stays_because(context: &Context, app: usize, id: &ObjectId, live: &Value) -> Option<String> {
+    if manifest::keeps(live) {
+        return Some("marked to be kept".into());
+    }
+    if ownership::is_automatic(id) {
+        return Some("every namespace has one; its declared fields go".into());
+    }
+    if id.key() != kinds::NAMESPACE {
+        return None;
+    }
+    let apps = &context.request.apps;
+    // Of several apps that leave it in this run, the last one deletes it.
+    let has_left = |user: &&crate::model::AppId| {
+        apps.iter()
+            .enumerate()
+            .take(app + 1)
+            .any(|(index, other)| other.id == **user && context.entry(index, id).is_some())
+    };
+    let owners = marks::owners(live, id);
+    let other_user =
+        context.wanted(id).map(|object| &apps[object.app].id).or(owners.iter().find(|user| !has_left(user)));
+    match other_user {
+        _ if SYSTEM_NAMESPACES.contains(&id.name.as_str()) => Some("a system namespace".into()),
+        Some(user) => Some(format!("app {user} declares it too")),
+        None => live.annotation(marks::CREATED).is_none().then(|| "kswell did not create it".into()),
+    }
+}
+
+fn released(context: &Context, change: Change, live: &Value) -> Change {
+    let (app, id) = (&context.app(change.app).id, &change.id);
+    let write = if ownership::is_automatic(id) && !manifest::keeps(live) {
+        let nothing = json!({"apiVersion": live["apiVersion"], "kind": id.kind, "metadata": {"name": id.name, "namespace": id.namespace}});
+        Write::Apply { body: nothing.into(), managers: None, pinned: true }
+    } else {
+        let (label, annotation) = marks::keys(app, id.key());
+        let mut patch = json!({"metadata": {"labels": {label: null}, "annotations": {annotation: null}}});
+        if live.label(marks::APP_LABEL) == Some(&app.name) {
+            patch.put(&["metadata", "labels", marks::APP_LABEL], Value::Null);
+        }
+        Write::Patch(patch)
+    };
+    Change { action: Action::Release, write, ..change }
+}
+
+fn kept(mut change: Change, hold: Hold, why: &str, details: Vec<String>) -> Change {
+    let mut warning = Problem::new(format!("{} is kept: {why}", change.id)).details(listing(details, 10));
+    warning = match hold {
+        Hold::Guarded(guard) => warning.hint(format!("to delete it all the same, pass --allow {}", guard.name())),
+        _ => warning.hint("it stays in the record, and a later run tries again"),
+    };
+    change.warnings.push(warning);
+    Change { action: Action::Keep, hold: Some(hold), write: Write::Nothing, notes: Vec::new(), ..change }
+}
+
+fn guard_contents(view: View, fate: &Fate, change: Change) -> Result<Change, Halt> {
+    let Some(live) = change.live.clone().filter(|live| change.action == Action::Delete && !live.is_terminating())
+    else {
+        return Ok(change);
+    };
+    // A deletion that is skipped anyway needs no scan, and is reported as pending.
+    let (contents, holds) = match change.id.key() {
+        _ if view.options().disables(&[Stage::Delete]).is_some() => return Ok(change),
+        kinds::NAMESPACE => (cascade::of_namespace(view, fate, &change.id.name)?, "it holds"),
+        kinds::CRD => (cascade::of_definition(view, fate, &live)?, "it defines"),
+        _ => return Ok(change),
+    };
+    let options = view.options();
+    let cascade = Hold::Guarded(Guard::Cascade);
+    let others = count(contents.foreign.len(), "object");
+    Ok(if !contents.wanted.is_empty() {
+        let mut change = kept(change, cascade, &format!("{holds} what is still wanted"), contents.wanted);
+        change
+            .warnings
+            .iter_mut()
+            .for_each(|warning| warning.hints = vec!["declare it again, or remove those too".into()]);
+        change
+    } else if !contents.foreign.is_empty() && !options.allows(Guard::Cascade) {
+        kept(change, cascade, &format!("{holds} {others} that this run does not delete"), contents.foreign)
+    } else if let Some(why) = contents.unknown.filter(|_| !options.allows(Guard::Cascade)) {
+        kept(change, Hold::Unknown, &why, Vec::new())
+    } else if contents.has_foreign_claims
+        && view.context.app(change.app).intent != Intent::Delete
+        && !options.allows(Guard::DataLoss)
+    {
+        kept(change, Hold::Guarded(Guard::DataLoss), "it holds claims", contents.foreign)
+    } else if contents.foreign.is_empty() {
+        change
+    } else {
+        change.noting(format!("takes {others} with it: {}", listing(contents.foreign, 5).join(", ")))
+    })
+}
+
+/// Applies `--disable`, and checks the right to delete before anything is written.
+fn permitted(view: View, mut change: Change) -> Result<Change, Halt> {
+    change.hold = change.hold.or(view.options().disables(change.action.stages()).map(Hold::Disabled));
+    let (Some(resource), Some(live)) = (&change.resource, &change.live) else { return Ok(change) };
+    if change.action != Action::Delete || !change.is_active() || view.options().read_only || live.is_terminating() {
+        return Ok(change);
+    }
+    let target = json!({"metadata": {"name": live.name(), "namespace": live.namespace(), "uid": live.uid()}, "kind": change.id.kind});
+    match view.facts.trial(&Trial::new(Verb::Delete, resource, "", &target.into()))? {
+        Err(failure) if explain::lacks_right(failure) => {
+            return Err(explain::refusal(view.context, &change, failure).into());
+        }
+        // Admission may relent once the objects before this one are gone.
+        Err(failure) if !failure.is_conflict() => {
+            change.warnings.push(
+                explain::refusal(view.context, &change, failure)
+                    .hint("its deletion is tried all the same when its turn comes"),
+            );
+            change.unvalidated = Some("refused for now".into());
+        }
+        _ => {}
+    }
+    Ok(change)
+}
+
+pub(super) fn graph_of(context: &Context, removals: &[Change]) -> Graph {
+    let no_settings = Settings::default();
+    let subjects: Vec<Subject> = removals
+        .iter()
+        .map(|change| Subject {
+            id: &change.id,
+            body: change.live.as_deref().unwrap_or(&Value::Null),
+            settings: change.entry.as_ref().map_or(&no_settings, |entry| &entry.settings),
+            stages: change.entry.as_ref().map_or(&[], |entry| &entry.stages),
+            origin: None,
+            app: change.app,
+            awaits_api: false,
+        })
+        .collect();
+    resolve::with_graph_options(&context.request, |options| graph::for_removal(&subjects, options))
+}

@@ -1,0 +1,195 @@
+//! Gives each manifest its API, its scope and so its identity, and finds unknown kinds and duplicates.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::Request;
+use crate::graph::{self, Graph, Subject};
+use crate::manifest;
+use crate::model::record::Record;
+use crate::model::{Api, Catalog, Handling, Json, Manifest, ObjectId, Problem, Problems, Resource, kinds, nearest};
+
+#[derive(Clone)]
+pub struct Desired {
+    pub app: usize,
+    /// While the API is awaited, the namespace is a guess.
+    pub id: ObjectId,
+    pub manifest: Arc<Manifest>,
+    /// As served, or as a CRD of the input will serve it. `None` while the API is awaited.
+    pub resource: Option<Arc<Resource>>,
+}
+
+impl Desired {
+    fn new(app: usize, manifest: &Arc<Manifest>, resource: Option<Arc<Resource>>, default_namespace: &str) -> Self {
+        let mut id = manifest.id();
+        match &resource {
+            Some(resource) if !resource.namespaced => id.namespace.clear(),
+            _ if id.namespace.is_empty() => id.namespace = default_namespace.into(),
+            _ => {}
+        }
+        Self { app, id, manifest: manifest.clone(), resource }
+    }
+
+    /// The same object, now that its API is served.
+    pub fn served_by(&self, resource: Resource, default_namespace: &str) -> Self {
+        Self::new(self.app, &self.manifest, Some(resource.into()), default_namespace)
+    }
+
+    /// The manifest with its namespace resolved, and without what an apply cannot set.
+    pub(super) fn declared(&self) -> Value {
+        let mut body = self.manifest.body.clone();
+        match self.id.namespace.as_str() {
+            "" => drop(body.cut(&["metadata", "namespace"])),
+            namespace => body.put(&["metadata", "namespace"], namespace.into()),
+        }
+        if self.resource.as_ref().is_some_and(|resource| resource.has_status) {
+            body.cut(&["status"]);
+        }
+        // A controller writes an aggregated role's rules, and even an empty list would fight it.
+        if self.id.key() == kinds::CLUSTER_ROLE && body.at("/aggregationRule").is_object() {
+            body.cut(&["rules"]);
+        }
+        body
+    }
+
+    fn subject(&self) -> Subject<'_> {
+        let Manifest { body, settings, stages, origin, .. } = &*self.manifest;
+        let awaits_api = self.resource.is_none() && settings.handling != Handling::Ignore;
+        Subject { id: &self.id, body, settings, stages, origin: Some(origin), app: self.app, awaits_api }
+    }
+}
+
+/// Also returns the problems, since the other objects are still worth checking.
+pub(super) fn resolve(request: &Request, catalog: &Catalog, records: &[Record]) -> (Vec<Desired>, Vec<Problem>) {
+    let manifests = || request.apps.iter().flat_map(|app| &app.manifests);
+    let of_kind =
+        |kind| manifests().filter(move |manifest| manifest.api().key() == kind).map(|manifest| &manifest.body);
+    let mut catalog = catalog.clone();
+    of_kind(kinds::CRD).flat_map(Resource::defined_by).for_each(|resource| catalog.add(resource));
+    let aggregated: HashSet<_> = of_kind(kinds::API_SERVICE)
+        .map(|service| (service.text("/spec/group"), service.text("/spec/version")))
+        .collect();
+
+    let (mut desired, mut problems) = (Vec::new(), Vec::new());
+    for (index, (app, record)) in request.apps.iter().zip(records).enumerate() {
+        for manifest in &app.manifests {
+            let api = manifest.api();
+            let mut object = Desired::new(index, manifest, catalog.exact(&api).cloned(), &app.id.namespace);
+            if object.resource.is_none() {
+                let settings = &manifest.settings;
+                let is_unwritten = matches!(settings.handling, Handling::Exists | Handling::Ignore);
+                if !settings.wait_for_api
+                    && !is_unwritten
+                    && !aggregated.contains(&(api.group.as_str(), api.version.as_str()))
+                {
+                    problems.push(unknown_api(&object, &api, &catalog));
+                }
+                let unscoped = ObjectId { namespace: String::new(), ..object.id.clone() };
+                if record.entries.contains_key(&unscoped)
+                    || catalog.preferred(api.key()).is_some_and(|other| !other.namespaced)
+                {
+                    object.id = unscoped;
+                }
+            }
+            desired.push(object);
+        }
+    }
+    let desired = without_duplicates(request, desired, &mut problems);
+    (desired, problems)
+}
+
+fn without_duplicates(request: &Request, desired: Vec<Desired>, problems: &mut Vec<Problem>) -> Vec<Desired> {
+    let mut kept: Vec<Desired> = Vec::with_capacity(desired.len());
+    let mut seen = HashMap::new();
+    for object in desired {
+        // Each app may declare a Namespace, or say that something must exist, for itself.
+        let is_shared = object.id.key() == kinds::NAMESPACE
+            || matches!(object.manifest.settings.handling, Handling::Exists | Handling::Ignore);
+        let first = *seen.entry((object.id.clone(), is_shared.then_some(object.app))).or_insert(kept.len());
+        let Some(first) = kept.get(first) else {
+            kept.push(object);
+            continue;
+        };
+        let problem = if first.app != object.app {
+            let (one, other) = (&request.apps[first.app].id.name, &request.apps[object.app].id.name);
+            Problem::new(format!("{} is declared by two apps, {one} and {other}", object.id))
+                .hint("an object belongs to one app; remove it from the other")
+        } else if first.declared() != object.declared() {
+            Problem::new(format!("{} is declared twice, with different content", object.id))
+                .hint("remove or rename one of them")
+        } else {
+            continue;
+        };
+        problems.push(problem.at(&first.manifest.origin).at(&object.manifest.origin));
+    }
+    kept
+}
+
+fn unknown_api(object: &Desired, api: &Api, catalog: &Catalog) -> Problem {
+    let problem = |cause: String, field| {
+        Problem::new(format!("{}: {cause}", object.id)).at(&manifest::locate(&object.manifest.origin, field))
+    };
+    let api_version = api.api_version();
+    if catalog.unavailable.contains(&api_version) {
+        return problem(format!("the API {api_version} is registered, but does not answer"), "apiVersion")
+            .hint(format!("repair the server behind APIService {}.{}, or wait for it with the annotation kswell.dev/wait-for-api-to-exist", api.version, api.group));
+    }
+    let same_kind = |same_group: bool| -> Vec<String> {
+        catalog
+            .apis()
+            .filter(|other| other.kind == api.kind && (other.group == api.group) == same_group)
+            .map(Api::api_version)
+            .collect()
+    };
+    let unserved = |field| problem(format!("the cluster does not serve kind {} in {api_version}", api.kind), field);
+    let in_group = catalog.apis().filter(|other| other.group == api.group).map(|other| other.kind.as_str());
+    let wait = "if something else will define it, annotate the object with kswell.dev/wait-for-api-to-exist: \"true\"";
+    match (same_kind(true), nearest(&api.kind, in_group), same_kind(false)) {
+        (versions, ..) if !versions.is_empty() => {
+            unserved("apiVersion").hint(format!("it is served as {}", versions.join(" and ")))
+        }
+        (_, Some(kind), _) => unserved("kind").hint(format!("did you mean {kind}?")),
+        (_, _, groups) if !groups.is_empty() => {
+            unserved("apiVersion").hint(format!("{} is served as {}", api.kind, groups.join(" and "))).hint(wait)
+        }
+        _ => unserved("kind").hint("add its CustomResourceDefinition to the input").hint(wait),
+    }
+}
+
+pub(super) fn with_graph_options<T>(request: &Request, build: impl FnOnce(&graph::Options) -> T) -> T {
+    let app_names: Vec<String> = request.apps.iter().map(|app| app.id.name.clone()).collect();
+    build(&graph::Options { unordered: request.options.unordered, needs: &request.needs, app_names: &app_names })
+}
+
+pub(super) fn graph_of(request: &Request, desired: &[Desired]) -> Result<Graph, Problem> {
+    let subjects: Vec<Subject> = desired.iter().map(Desired::subject).collect();
+    with_graph_options(request, |options| graph::for_apply(&subjects, options))
+}
+
+/// The graph without a cluster. A kind that is neither built in, defined in the input nor awaited is taken to be served and namespaced.
+pub fn offline_graph(request: &Request) -> Result<(Vec<Desired>, Graph), Problems> {
+    let manifests = || request.apps.iter().flat_map(|app| &app.manifests);
+    let provider = |manifest: &&Arc<Manifest>| matches!(manifest.api().key(), kinds::CRD | kinds::API_SERVICE);
+    let provided: Vec<&Value> = manifests().filter(provider).map(|manifest| manifest.body.at("/spec")).collect();
+    let mut catalog = Catalog::default();
+    for manifest in manifests() {
+        let api = manifest.api();
+        let provides = |spec: &&Value| {
+            spec.text("/group") == api.group && spec.at("/names/kind").as_str().is_none_or(|kind| kind == api.kind)
+        };
+        if kinds::is_built_in_group(&api.group) || !(manifest.settings.wait_for_api || provided.iter().any(provides)) {
+            catalog.add(Resource::new(
+                &api.api_version(),
+                &api.kind,
+                "",
+                !kinds::is_built_in_cluster_scoped(api.key()),
+            ));
+        }
+    }
+    let (desired, problems) = resolve(request, &catalog, &vec![Record::default(); request.apps.len()]);
+    let desired = Problems::unless(problems, desired)?;
+    let graph = graph_of(request, &desired)?;
+    Ok((desired, graph))
+}

@@ -1,0 +1,69 @@
+//! `restart-on-change`. A ConfigMap or Secret carries a random token that is renewed in the same write
+//! as its content, and its consumers' pod templates carry a digest of such tokens. So a crash cannot
+//! lose a restart, and no token says anything about a value.
+
+use serde_json::Value;
+
+use super::{Desired, Halt, View};
+use crate::model::{Handling, Json, digest, kinds, marks};
+use crate::{diff, graph};
+
+const TEMPLATE_TOKEN: [&str; 5] = ["spec", "template", "metadata", "annotations", marks::RESTART_TOKEN];
+
+/// The token that `config` will carry after this run.
+pub(super) fn token(view: View, config: &Desired) -> Result<Option<String>, Halt> {
+    let settings = &config.manifest.settings;
+    if !settings.restart_on_change || !matches!(config.id.key(), kinds::CONFIG_MAP | kinds::SECRET) {
+        return Ok(None);
+    }
+    let fresh = Some(view.options().nonce.clone());
+    let Some(live) = view.live(config)? else { return Ok(fresh) };
+    let current = live.annotation(marks::RESTART_TOKEN).map(String::from);
+    if settings.handling != Handling::Apply
+        || view.context.app(config.app).leave.iter().any(|kind| *kind == config.id.key())
+    {
+        return Ok(current);
+    }
+    let mut declared = config.declared();
+    super::yielding::leave_to_others(view, config, &mut declared, live, &mut Vec::new())?;
+    let after = diff::predict(live, &declared, &view.context.managers[config.app]);
+    let same_content = ["/data", "/binaryData"].iter().all(|field| after.entries(field).eq(live.entries(field)));
+    Ok(current.filter(|_| same_content).or(fresh))
+}
+
+/// Puts the token into a workload's pod template, and returns a note if that rolls it.
+pub(super) fn stamp_template(
+    view: View,
+    workload: &Desired,
+    body: &mut Value,
+    live: Option<&Value>,
+) -> Result<Option<String>, Halt> {
+    if !matches!(workload.id.key(), kinds::DEPLOYMENT | kinds::STATEFUL_SET | kinds::DAEMON_SET) {
+        return Ok(None);
+    }
+    let mut used = graph::configs_used(&workload.id, body);
+    used.sort();
+    used.dedup();
+    let configs = used.iter().filter_map(|id| view.context.wanted(id));
+    let tokens = Halt::gather(configs.map(|config| Ok(token(view, config)?.map(|token| (config, token)))))?;
+    let tokens: Vec<(&Desired, String)> = tokens.into_iter().flatten().collect();
+    let current = live.and_then(|live| live.at("/spec/template").annotation(marks::RESTART_TOKEN));
+    if tokens.is_empty() {
+        // Dropping a token that is no longer needed would roll the workload for nothing.
+        current.into_iter().for_each(|token| body.put(&TEMPLATE_TOKEN, token.into()));
+        return Ok(None);
+    }
+    let combined = digest(tokens.iter().map(|(_, token)| token.as_str()).collect::<String>());
+    let rolls = live.is_some() && current != Some(&combined);
+    body.put(&TEMPLATE_TOKEN, combined.into());
+
+    let names = |only_renewed: bool| {
+        let chosen = tokens.iter().filter(|(_, token)| !only_renewed || *token == view.options().nonce);
+        chosen.map(|(config, _)| format!("{} {}", config.id.kind, config.id.name)).collect::<Vec<_>>().join(", ")
+    };
+    Ok(rolls.then(|| match (current, names(true)) {
+        (None, _) => format!("restarts once: from now on it follows {}", names(false)),
+        (_, renewed) if renewed.is_empty() => format!("restarts: it is behind {}", names(false)),
+        (_, renewed) => format!("restarts: {renewed} changed"),
+    }))
+}

@@ -1,0 +1,270 @@
+//! Decides what happens to one desired object.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::body::{self, Body};
+use super::ownership::{self, Standing};
+use super::validate::{self, Verdict};
+use super::{Action, Change, Desired, Guard, Halt, Hold, View, Write, drift, explain, readiness, storage};
+use crate::model::record::Entry;
+use crate::model::{Handling, Json, Problem, Replace, Resource, kinds};
+use crate::{diff, manifest};
+
+/// `rehearse` asks for a trial in another namespace if the object's own does not exist yet.
+pub(super) fn decide(view: View, object: &Desired, rehearse: bool) -> Result<Change, Halt> {
+    let mut step = blank(view, object);
+    let recorded = view.context.entry(object.app, &object.id);
+    match object.manifest.settings.handling {
+        Handling::Exists | Handling::Ignore => return Ok(Change { entry: recorded.cloned(), ..step }),
+        Handling::Apply | Handling::CreateOnly => {}
+    }
+    step = match (&object.resource, view.live(object)?) {
+        (None, _) => awaiting_api(step, object, recorded),
+        (Some(resource), Some(live)) if !live.is_terminating() => update(view, step, object, resource, live)?,
+        (Some(resource), leaving) => {
+            creation(view, Change { live: leaving.cloned(), ..step }, object, resource, rehearse)?
+        }
+    };
+    step.hold = view.options().disables(step.action.stages()).map(Hold::Disabled).or(step.hold);
+    if step.action == Action::Unchanged {
+        step.warnings.extend(readiness::degraded(view.context, &step));
+    }
+    Ok(step)
+}
+
+/// Decides again, with fresh facts, a step whose turn has come. It may do less than was planned, but destroys nothing that was not.
+pub fn decide_in_turn(view: View, object: &Desired, planned: Action) -> Result<Change, Halt> {
+    let step = decide(view, object, false)?;
+    if step.action == Action::Replace && planned != Action::Replace && step.hold.is_none() {
+        let message = format!("{} turns out to need replacing, which the plan did not show", object.id);
+        return Err(Problem::new(message)
+            .at(&object.manifest.origin)
+            .hint("deploy again to see it in the plan")
+            .into());
+    }
+    Ok(step)
+}
+
+fn blank(view: View, object: &Desired) -> Change {
+    let manifest = &object.manifest;
+    let recorded = view.context.entry(object.app, &object.id);
+    // The live object may still hold a secret where an earlier manifest put one.
+    let formerly =
+        recorded.into_iter().flat_map(|entry| &entry.sensitive).filter(|path| !manifest.sensitive.contains(path));
+    let entry = Entry {
+        version: manifest.api().version,
+        removes_itself: object.id.key() == kinds::JOB && manifest.body.int("/spec/ttlSecondsAfterFinished").is_some(),
+        settings: manifest.settings.clone(),
+        stages: manifest.stages.clone(),
+        sensitive: manifest.sensitive.clone(),
+        ..recorded.cloned().unwrap_or_default()
+    };
+    Change {
+        origin: Some(manifest.origin.clone()),
+        sensitive: manifest.sensitive.iter().chain(formerly).cloned().collect(),
+        entry: Some(entry),
+        ..Change::new(object.app, object.id.clone(), object.resource.clone(), Action::Unchanged)
+    }
+}
+
+fn awaiting_api(step: Change, object: &Desired, recorded: Option<&Entry>) -> Change {
+    let existed = recorded.is_some_and(|entry| !entry.uid.is_empty());
+    Change {
+        action: if existed { Action::Update } else { Action::Create },
+        unvalidated: Some(format!("waits for API {}", object.manifest.api().api_version())),
+        after: Some(object.manifest.body.clone().into()),
+        write: Write::Later,
+        ..step
+    }
+}
+
+fn creation(
+    view: View,
+    mut step: Change,
+    object: &Desired,
+    resource: &Arc<Resource>,
+    rehearse: bool,
+) -> Result<Change, Halt> {
+    let body = body::build(view, object, None, &step.mask())?;
+    let recorded = view.context.entry(object.app, &object.id);
+    let removes_itself = step.entry.as_ref().is_some_and(|entry| entry.removes_itself);
+    if removes_itself
+        && !object.manifest.settings.nonce
+        && recorded.is_some_and(|entry| !entry.unsettled && entry.declared == body.digest)
+    {
+        return Ok(Change { live: None, ..step });
+    }
+    if step.live.is_some() {
+        step.notes.push("waits until the old one, which is being deleted, is gone".into());
+    } else if !removes_itself && recorded.is_some_and(|entry| !entry.uid.is_empty()) {
+        step.notes.push("drift: it was deleted outside kswell".into());
+    }
+    step.action = Action::Create;
+    if view.options().disables(step.action.stages()).is_none() {
+        match validate::creation(view, object, resource, &body.value, step.live.is_some(), rehearse)? {
+            Verdict::Valid(tried) => {
+                step.warnings.extend(explain::server_warnings(view.context, &step, &tried.warnings))
+            }
+            Verdict::Unvalidated(why) => step.unvalidated = Some(why),
+            Verdict::Immutable(failure) => return Err(explain::refusal(view.context, &step, &failure).into()),
+        }
+    }
+    Ok(Change { after: Some(body.value.clone()), write: Write::Create(body.value.clone()), ..declaring(step, &body) })
+}
+
+fn declaring(mut step: Change, body: &Body) -> Change {
+    step.notes.extend(body.notes.iter().cloned());
+    if let Some(entry) = &mut step.entry {
+        entry.declared.clone_from(&body.digest);
+    }
+    step
+}
+
+fn update(
+    view: View,
+    mut step: Change,
+    object: &Desired,
+    resource: &Arc<Resource>,
+    live: &Arc<Value>,
+) -> Result<Change, Halt> {
+    let (context, settings) = (view.context, &object.manifest.settings);
+    let manager = &context.managers[object.app];
+    let standing = ownership::standing(context, object, live)?;
+    step.live = Some(live.clone());
+    step.notes.extend(standing.note());
+    step.warnings.extend(ownership::managed_by_controller(object, live));
+    if settings.handling == Handling::CreateOnly
+        || context.app(object.app).leave.iter().any(|kind| *kind == object.id.key())
+    {
+        return Ok(left_as_it_is(view, step, object, &standing));
+    }
+
+    let body = body::build(view, object, Some(live), &step.mask())?;
+    let manual = drift::manual_additions(object, live, &body.value, manager, &standing);
+    step.warnings.extend(manual.warning(object, live).filter(|_| !view.options().revert_manual));
+    let claim = ownership::claim(view, object, live, &body.value, &standing, manual.fields());
+    let runs_again =
+        object.id.key() == kinds::JOB && live.condition_is_true("Failed") && policy(object) != Replace::Never;
+    let must_write = standing != Standing::Member || body.renews_marks || runs_again;
+
+    let owned = diff::fingerprint(live, manager, &step.mask());
+    let recorded = context.entry(object.app, &object.id);
+    let is_as_declared_before = recorded.is_some_and(|entry| entry.declared == body.digest);
+    let is_untouched = recorded.is_some_and(|entry| !owned.is_empty() && entry.owned == owned);
+    let mut step = declaring(step, &body);
+    if is_as_declared_before
+        && is_untouched
+        && body.secrets_match
+        && claim.is_none()
+        && !must_write
+        && !view.options().recheck
+    {
+        return Ok(step);
+    }
+
+    let verdict = validate::update(view, object, resource, live, &body.value, claim.as_ref())?;
+    step.after = Some(match &verdict {
+        Verdict::Valid(tried) => tried.object.clone(),
+        _ => validate::predicted(live, &body.value, manager, claim.as_ref()).into(),
+    });
+    let comparison = step.comparison();
+    if comparison.is_empty() && !must_write && !matches!(verdict, Verdict::Immutable(_)) {
+        // The shortcut is sound only if the app owns every field that it declares.
+        let owns_all = matches!(&verdict, Verdict::Valid(tried) if diff::fingerprint(&tried.object, manager, &step.mask()) == owned);
+        if let Some(entry) = &mut step.entry {
+            (entry.uid, entry.owned) = (live.uid().into(), if owns_all { owned } else { String::new() });
+        }
+        return Ok(Change { after: None, ..step });
+    }
+
+    step.action = Action::Update;
+    step.notes.extend(drift::notes(live, manager, &comparison, &standing, is_as_declared_before && !is_untouched));
+    step.notes.extend(manual.note(live).filter(|_| view.options().revert_manual));
+    let changes_job = object.id.key() == kinds::JOB
+        && comparison.changes.iter().any(|change| change.path.starts_with("spec.template"));
+    let replaced_because = match (&verdict, policy(object)) {
+        (Verdict::Immutable(failure), Replace::Never) => return Err(explain::immutable(context, &step, failure).into()),
+        (Verdict::Immutable(failure), _) => {
+            Some(format!("{} cannot change in place", explain::immutable_fields(failure).join(", ")))
+        }
+        _ if runs_again => Some("it failed, so it runs again".into()),
+        (_, Replace::Always) if !comparison.is_empty() || settings.nonce => Some("replace: always".into()),
+        (Verdict::Unvalidated(_), Replace::IfImmutable) if changes_job => {
+            Some("spec.template cannot change in place".into())
+        }
+        _ => None,
+    };
+    let managers =
+        claim.map(|claim| diff::reassign(live, manager, &resource.api.api_version(), &claim.fields, &claim.retired));
+    step.write = Write::Apply { body: body.value, managers, pinned: body.pinned };
+    match verdict {
+        Verdict::Valid(tried) => step.warnings.extend(explain::server_warnings(context, &step, &tried.warnings)),
+        Verdict::Unvalidated(why) => (step.unvalidated, step.write) = (Some(why), Write::Later),
+        Verdict::Immutable(_) => {}
+    }
+    match replaced_because {
+        Some(why) => replacement(view, step.noting(why), object, resource, live),
+        None => Ok(step),
+    }
+}
+
+/// Only the marks change, and only if they are missing.
+fn left_as_it_is(view: View, step: Change, object: &Desired, standing: &Standing) -> Change {
+    if *standing == Standing::Member {
+        return step;
+    }
+    let mut patch = json!({});
+    crate::model::marks::stamp(&mut patch, &view.context.app(object.app).id, &object.id);
+    Change { action: Action::Update, write: Write::Patch(patch), ..step }
+}
+
+fn policy(object: &Desired) -> Replace {
+    object.manifest.settings.replace.unwrap_or(if object.id.key() == kinds::JOB {
+        Replace::IfImmutable
+    } else {
+        Replace::Never
+    })
+}
+
+fn replacement(
+    view: View,
+    mut step: Change,
+    object: &Desired,
+    resource: &Arc<Resource>,
+    live: &Arc<Value>,
+) -> Result<Change, Halt> {
+    let refuse = |why: &str, hint: String| {
+        Halt::from(
+            Problem::new(format!("{} would have to be replaced, but {why}", object.id))
+                .at(&object.manifest.origin)
+                .hint(hint),
+        )
+    };
+    if manifest::keeps(live) && object.id.key() != kinds::JOB {
+        return Err(refuse(
+            "it is marked to be kept",
+            "undo the change, or first remove the keep annotation in a deploy of its own".into(),
+        ));
+    }
+    if matches!(object.id.key(), kinds::NAMESPACE | kinds::CRD) {
+        return Err(refuse(
+            "that would delete everything that it holds",
+            "undo the change, or remove the replace annotation".into(),
+        ));
+    }
+    let body = body::build(view, object, None, &step.mask())?;
+    step.action = Action::Replace;
+    if let Some(loss) = storage::loss(view, &object.id, live)? {
+        if !view.options().allows(Guard::DataLoss) {
+            let warning = Problem::new(format!("{} is kept as it is, not replaced: {loss}", object.id));
+            step.warnings.push(warning.at(&object.manifest.origin).hint(Guard::DataLoss.hint()));
+            return Ok(Change { hold: Some(Hold::Guarded(Guard::DataLoss)), ..step });
+        }
+        step.notes.push(format!("DATA LOSS: {loss}"));
+    }
+    step.unvalidated = validate::replacement(view, &step, object, resource, live, &body.value)?;
+    step.write = if step.unvalidated.is_some() { Write::Later } else { Write::Replace(body.value.clone()) };
+    Ok(declaring(step, &Body { notes: Vec::new(), ..body }))
+}

@@ -1,0 +1,246 @@
+//! Has the server judge a write before any is made, and reads its verdict.
+
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::ownership::Claim;
+use super::{Action, Change, Desired, Halt, Trial, Tried, Verb, View, explain, prerequisite};
+use crate::diff;
+use crate::model::{Access, Failure, Json, Problem, Resource, kinds};
+
+/// Where an object is rehearsed while its own namespace does not exist.
+const STAND_IN_NAMESPACE: &str = "default";
+/// In a larger input, objects with the same fields are rehearsed only once.
+const REHEARSE_ALL_UP_TO: usize = 200;
+const READ_ONLY: &str = "compared locally (--read-only)";
+
+pub(super) enum Verdict {
+    Valid(Tried),
+    Unvalidated(String),
+    Immutable(Failure),
+}
+
+pub(super) fn creation(
+    view: View,
+    object: &Desired,
+    resource: &Arc<Resource>,
+    body: &Arc<Value>,
+    old_is_leaving: bool,
+    rehearse: bool,
+) -> Result<Verdict, Halt> {
+    if view.options().read_only {
+        return Ok(Verdict::Unvalidated(READ_ONLY.into()));
+    }
+    // A failed creation changes nothing, so in its turn the write is its own trial.
+    if view.in_turn {
+        return Ok(Verdict::Valid(Tried::default()));
+    }
+    let missing = if !view.is_served(object) {
+        format!("needs CustomResourceDefinition {}", resource.qualified_name())
+    } else if view.namespace_is_coming(&object.id.namespace)? {
+        format!("needs Namespace {}", object.id.namespace)
+    } else if old_is_leaving {
+        "the old one is in the way".into()
+    } else {
+        return judge(view, object, view.facts.trial(&trial(view, object, Verb::Apply, resource, body))?);
+    };
+    let rehearsed = if rehearse && resource.namespaced && view.is_served(object) {
+        rehearsal(view, object, resource, body)
+    } else {
+        Ok(())
+    };
+    Halt::gather([rehearsed, may_create(view, object, resource)])?;
+    Ok(Verdict::Unvalidated(missing))
+}
+
+fn trial(view: View, object: &Desired, verb: Verb, resource: &Arc<Resource>, body: &Arc<Value>) -> Trial {
+    Trial::new(verb, resource, &view.context.managers[object.app], body)
+}
+
+/// A dry run in a namespace that exists. Only faults of the object itself count, since policies differ between namespaces.
+fn rehearsal(view: View, object: &Desired, resource: &Arc<Resource>, body: &Value) -> Result<(), Halt> {
+    let mut stand_in = body.clone();
+    stand_in.put(&["metadata", "namespace"], STAND_IN_NAMESPACE.into());
+    let Err(failure) = view.facts.trial(&trial(view, object, Verb::Create, resource, &stand_in.into()))? else {
+        return Ok(());
+    };
+    let is_of_a_field =
+        |cause: &crate::model::Cause| !cause.field.is_empty() && !cause.message.contains("already allocated");
+    // A LimitRange can make a Pod invalid.
+    let is_invalid = failure.code == 422 && object.id.key() != kinds::POD && failure.causes.iter().any(is_of_a_field);
+    let is_own_fault = (is_invalid || failure.is_schema_mismatch()) && failure.webhook().is_none();
+    match is_own_fault && prerequisite::pending(view, object, failure)?.is_none() {
+        true => Err(refusal(view, object, failure).into()),
+        false => Ok(()),
+    }
+}
+
+/// Which objects to rehearse, by index.
+pub(super) fn worth_rehearsing(view: View<'_>) -> impl Fn(usize) -> bool + use<> {
+    let desired = &view.context.desired;
+    let mut shapes = HashSet::new();
+    let is_new = |object: &Desired| view.context.entry(object.app, &object.id).is_none_or(|entry| entry.uid.is_empty());
+    let all = desired.iter().filter(|object| is_new(object)).count() <= REHEARSE_ALL_UP_TO;
+    let first_of_its_shape = |object: &Desired| {
+        let mut hasher = DefaultHasher::new();
+        object.id.key().hash(&mut hasher);
+        hash_shape(&object.manifest.body, &mut hasher);
+        shapes.insert(hasher.finish())
+    };
+    let chosen: Vec<bool> = if all { Vec::new() } else { desired.iter().map(first_of_its_shape).collect() };
+    move |index| chosen.get(index).copied().unwrap_or(true)
+}
+
+fn hash_shape(value: &Value, hasher: &mut DefaultHasher) {
+    std::mem::discriminant(value).hash(hasher);
+    match value {
+        Value::Object(map) => map.iter().for_each(|(key, value)| {
+            key.hash(hasher);
+            hash_shape(value, hasher);
+        }),
+        Value::Array(items) => items.iter().for_each(|item| hash_shape(item, hasher)),
+        _ => {}
+    }
+}
+
+/// Without a dry run, the right to write is asked for directly: broadly first, which settles it for most users at once.
+fn may_create(view: View, object: &Desired, resource: &Resource) -> Result<(), Halt> {
+    let (group, plural, namespace) =
+        (resource.api.group.as_str(), resource.plural.as_str(), object.id.namespace.as_str());
+    let check = |verb: &'static str| {
+        for (group, plural, namespace) in [("*", "*", ""), (group, plural, ""), (group, plural, namespace)] {
+            let access = Access { verb, group: group.into(), plural: plural.into(), namespace: namespace.into() };
+            // If the question cannot be asked, the write itself will tell.
+            if *view.facts.allowed(access)? != Ok(false) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    };
+    if Halt::gather(["create", "patch"].map(check))?.contains(&false) {
+        let place = if namespace.is_empty() { String::new() } else { format!(" in namespace {namespace}") };
+        let message = format!("{}: you may not create and patch {}{place}", object.id, resource.qualified_name());
+        return Err(Problem::new(message).at(&object.manifest.origin).hint(explain::ASK_FOR_THE_RIGHT).into());
+    }
+    Ok(())
+}
+
+pub(super) fn update(
+    view: View,
+    object: &Desired,
+    resource: &Arc<Resource>,
+    live: &Value,
+    body: &Arc<Value>,
+    claim: Option<&Claim>,
+) -> Result<Verdict, Halt> {
+    keeps_stored_versions(object, live, body)?;
+    if view.options().read_only {
+        return Ok(Verdict::Unvalidated(READ_ONLY.into()));
+    }
+    if !view.is_served(object) {
+        return Ok(Verdict::Unvalidated(format!("needs CustomResourceDefinition {}", resource.qualified_name())));
+    }
+    let manager = &view.context.managers[object.app];
+    let applied = view.facts.trial(&trial(view, object, Verb::Apply, resource, body))?;
+    let Some(claim) = claim else { return judge(view, object, applied) };
+
+    // No one request can dry-run a claim and an apply. So the claimed fields are removed here, and the
+    // server defaults and judges the result as an update.
+    let mut after = match applied {
+        Ok(tried) => Value::clone(&tried.object),
+        Err(failure) if failure.code == 422 => predicted(live, body, manager, Some(claim)),
+        Err(_) => return judge(view, object, applied),
+    };
+    if applied.is_ok() {
+        let declared = diff::fields_of(&after, manager);
+        claim.remove_from(&mut after, &declared);
+    }
+    let after = Arc::new(after);
+    match view.facts.trial(&trial(view, object, Verb::Update, resource, &after))? {
+        Err(failure) if failure.is_conflict() || explain::lacks_right(failure) => {
+            Ok(Verdict::Valid(Tried { object: after, warnings: Vec::new() }))
+        }
+        updated => judge(view, object, updated),
+    }
+}
+
+/// The result of an apply, as far as it can be told without the server.
+pub(super) fn predicted(live: &Value, body: &Value, manager: &str, claim: Option<&Claim>) -> Value {
+    let mut after = diff::predict(live, body, manager);
+    if let Some(claim) = claim {
+        claim.remove_from(&mut after, &claim.fields.union(&diff::fields_of(live, manager)).declared_in(body));
+    }
+    after
+}
+
+fn keeps_stored_versions(object: &Desired, live: &Value, body: &Value) -> Result<(), Problem> {
+    let is_declared =
+        |stored: &&str| body.items("/spec/versions").iter().any(|version| version.text("/name") == *stored);
+    let stored =
+        live.items("/status/storedVersions").iter().filter_map(Value::as_str).filter(|_| object.id.key() == kinds::CRD);
+    let dropped: Vec<&str> = stored.filter(|version| !is_declared(version)).collect();
+    if dropped.is_empty() {
+        return Ok(());
+    }
+    Err(Problem::new(format!(
+        "{} drops version {}, in which objects may still be stored",
+        object.id,
+        dropped.join(", ")
+    ))
+    .at(&object.manifest.origin)
+    .hint(
+        "keep the version with `served: false`, or first migrate the objects and remove it from status.storedVersions",
+    ))
+}
+
+/// Proves that the new object is valid and that the old one may be deleted. Returns why not, if that must wait.
+pub(super) fn replacement(
+    view: View,
+    step: &Change,
+    object: &Desired,
+    resource: &Arc<Resource>,
+    live: &Arc<Value>,
+    body: &Arc<Value>,
+) -> Result<Option<String>, Halt> {
+    if step.unvalidated.is_some() {
+        return Ok(step.unvalidated.clone());
+    }
+    let trials = [trial(view, object, Verb::Create, resource, body), trial(view, object, Verb::Delete, resource, live)];
+    for reply in Halt::gather(trials.iter().map(|trial| view.facts.trial(trial)))? {
+        // The name is checked last, so a conflict means that everything else passed.
+        if reply.as_ref().is_err_and(|failure| !failure.is_conflict()) {
+            match judge(view, object, reply)? {
+                Verdict::Unvalidated(why) => return Ok(Some(why)),
+                Verdict::Immutable(failure) => return Err(refusal(view, object, &failure).into()),
+                Verdict::Valid(_) => {}
+            }
+        }
+    }
+    Ok(None)
+}
+
+fn judge(view: View, object: &Desired, reply: &Result<Tried, Failure>) -> Result<Verdict, Halt> {
+    let failure = match reply {
+        Ok(tried) => return Ok(Verdict::Valid(tried.clone())),
+        Err(failure) => failure,
+    };
+    if !explain::immutable_fields(failure).is_empty() {
+        return Ok(Verdict::Immutable(failure.clone()));
+    }
+    match prerequisite::pending(view, object, failure)? {
+        Some(prerequisite) => Ok(Verdict::Unvalidated(format!("needs {prerequisite}"))),
+        None if failure.is_silent_webhook() => Err(Halt::Retry(refusal(view, object, failure))),
+        None => Err(refusal(view, object, failure).into()),
+    }
+}
+
+fn refusal(view: View, object: &Desired, failure: &Failure) -> Problem {
+    let change = Change {
+        origin: Some(object.manifest.origin.clone()),
+        ..Change::new(object.app, object.id.clone(), None, Action::Update)
+    };
+    explain::refusal(view.context, &change, failure)
+}

@@ -1,0 +1,144 @@
+//! Fields that are set at creation and then left to others: `ignore-fields`, injected CA bundles and
+//! the replicas of an autoscaled workload.
+
+use std::cell::LazyCell;
+
+use serde_json::Value;
+
+use super::{Desired, Halt, View};
+use crate::model::{FieldPath, Json, ObjectId, Segment, Selection, kinds};
+use crate::{diff, graph};
+
+const REPLICAS: [&str; 2] = ["spec", "replicas"];
+
+/// Makes `body` leave those fields of `live` as they are. Returns whether it now repeats live values.
+pub(super) fn leave_to_others(
+    view: View,
+    object: &Desired,
+    body: &mut Value,
+    live: &Value,
+    notes: &mut Vec<String>,
+) -> Result<bool, Halt> {
+    let mut paths = object.manifest.settings.ignore_fields.clone();
+    let differs = |path: &&FieldPath| path.expand(body).iter().any(|field| field.get(body) != field.get(live));
+    notes.extend(paths.iter().filter(differs).map(|path| format!("{path} is left to others (ignore-fields)")));
+    paths.extend(injected_bundles(object, body));
+
+    let ours = LazyCell::new(|| diff::fields_of(live, &view.context.managers[object.app]));
+    let replicas = FieldPath::of(&REPLICAS);
+    match (body.int("/spec/replicas"), live.int("/spec/replicas")) {
+        (Some(declared), Some(running)) if declared != running && !paths.contains(&replicas) => {
+            if let Some(autoscaler) = autoscaler(view, object)? {
+                notes.push(format!("replicas are left to HorizontalPodAutoscaler {autoscaler} ({running} now)"));
+                paths.push(replicas);
+            }
+        }
+        // An apply that omits a field of its own resets it, here to one replica.
+        (None, Some(running)) if running != 1 && ours.covers(live, &replicas) => {
+            notes.push(format!("replicas are not declared, so they stay at {running}"));
+            paths.push(replicas);
+        }
+        _ => {}
+    }
+    let mut pinned = false;
+    for path in &paths {
+        let mut walk = Walk { is_ours: &|field| ours.covers(live, field), pinned: false };
+        walk.leave(&path.0, body, live, &FieldPath::default(), false);
+        pinned |= walk.pinned;
+    }
+    Ok(pinned)
+}
+
+/// A CA bundle that is a placeholder, or that the object asks a controller to inject.
+fn injected_bundles(object: &Desired, body: &Value) -> Vec<FieldPath> {
+    let pointer = match object.id.key() {
+        kinds::MUTATING_WEBHOOKS | kinds::VALIDATING_WEBHOOKS => "/webhooks/*/clientConfig/caBundle",
+        kinds::CRD => "/spec/conversion/webhook/clientConfig/caBundle",
+        kinds::API_SERVICE => "/spec/caBundle",
+        _ => return Vec::new(),
+    };
+    let is_injected = body.entries("/metadata/annotations").any(|(key, _)| key.contains("/inject-"));
+    // Shorter than any certificate: empty, a newline, or a word such as "placeholder".
+    let is_placeholder =
+        |field: &FieldPath| field.get(body).and_then(Value::as_str).is_none_or(|bundle| bundle.len() < 64);
+    let fields = FieldPath::parse(pointer).map(|path| path.expand(body)).unwrap_or_default();
+    fields.into_iter().filter(|field| is_injected || is_placeholder(field)).collect()
+}
+
+/// The name of an autoscaler, in the input or in the cluster, that will target `workload` after this run.
+fn autoscaler(view: View, workload: &Desired) -> Result<Option<String>, Halt> {
+    let context = view.context;
+    let targets = |id, body: &Value| graph::autoscaler_target(id, body).as_ref() == Some(&workload.id);
+    if let Some(declared) =
+        context.wanted_of(kinds::AUTOSCALER).find(|scaler| targets(&scaler.id, &scaler.manifest.body))
+    {
+        return Ok(Some(declared.id.name.clone()));
+    }
+    let Some(resource) = view.facts.catalog.preferred(kinds::AUTOSCALER) else { return Ok(None) };
+    let listed = view.facts.list(Selection::new(resource.clone(), &workload.id.namespace))?;
+    let found = listed.iter().flatten().find(|scaler| {
+        let id = ObjectId::of(scaler);
+        // One of this run's own is about to be pruned or pointed elsewhere.
+        let is_recorded = context.records.iter().any(|record| record.entries.contains_key(&id));
+        let goes = is_recorded
+            && (context.wanted(&id).is_some() || view.options().disables(&[super::Stage::Delete]).is_none());
+        !goes && graph::autoscaler_target(&id, scaler).as_ref() == Some(&workload.id)
+    });
+    Ok(found.map(|scaler| scaler.name().into()))
+}
+
+struct Walk<'a> {
+    is_ours: &'a dyn Fn(&FieldPath) -> bool,
+    pinned: bool,
+}
+
+impl Walk<'_> {
+    /// `at` is the path of `live` within the live object.
+    fn leave(&mut self, path: &[Segment], body: &mut Value, live: &Value, at: &FieldPath, in_list: bool) {
+        let Some((segment, rest)) = path.split_first() else { return };
+        let selects = |key: &str| !matches!(segment, Segment::Key(wanted) if wanted != key);
+        match (body, live) {
+            (Value::Object(declared), Value::Object(current)) if rest.is_empty() => {
+                let keys: Vec<String> =
+                    declared.keys().chain(current.keys()).filter(|key| selects(key)).cloned().collect();
+                for key in keys {
+                    // Omitting is enough for a field that is not ours, except in a list, which may be replaced whole.
+                    match current
+                        .get(&key)
+                        .filter(|_| (in_list && declared.contains_key(&key)) || (self.is_ours)(&at.child(&key)))
+                    {
+                        Some(value) => {
+                            self.pinned = true;
+                            declared.insert(key, value.clone());
+                        }
+                        None => drop(declared.remove(&key)),
+                    }
+                }
+            }
+            (Value::Object(declared), Value::Object(current)) => {
+                for (key, value) in declared.iter_mut().filter(|(key, _)| selects(key)) {
+                    let absent = Value::Object(Default::default());
+                    self.leave(rest, value, current.get(key).unwrap_or(&absent), &at.child(key), in_list);
+                }
+            }
+            (Value::Array(declared), Value::Array(current)) => {
+                for (index, item) in declared.iter_mut().enumerate().filter(|(index, _)| selects(&index.to_string())) {
+                    let position = item
+                        .get("name")
+                        .map_or(Some(index), |name| current.iter().position(|other| other.get("name") == Some(name)));
+                    let Some((position, counterpart)) =
+                        position.and_then(|position| Some((position, current.get(position)?)))
+                    else {
+                        continue;
+                    };
+                    if rest.is_empty() {
+                        self.pinned = true;
+                        *item = counterpart.clone();
+                    }
+                    self.leave(rest, item, counterpart, &at.child(position), true);
+                }
+            }
+            _ => {}
+        }
+    }
+}
