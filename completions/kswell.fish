@@ -1,0 +1,391 @@
+# Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
+function __fish_kswell_global_optspecs
+    string join \n n/namespace= kubeconfig= context= as= as-group= sandbox concurrency= request-timeout= y/yes h/help V/version
+end
+
+function __fish_kswell_needs_command
+    # Figure out if the current invocation already has a command.
+    set -l cmd (commandline -opc)
+    set -e cmd[1]
+    argparse -s (__fish_kswell_global_optspecs) -- $cmd 2>/dev/null
+    or return
+    if set -q argv[1]
+        # Also print the command, so this can be used to figure out what it is.
+        echo $argv[1]
+        return 1
+    end
+    return 0
+end
+
+function __fish_kswell_using_subcommand
+    set -l cmd (__fish_kswell_needs_command)
+    test -z "$cmd"
+    and return 1
+    contains -- $cmd[1] $argv
+end
+
+complete -c kswell -n "__fish_kswell_needs_command" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
+complete -c kswell -n "__fish_kswell_needs_command" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
+complete -c kswell -n "__fish_kswell_needs_command" -l context -d 'Use this context instead of the current one' -r
+complete -c kswell -n "__fish_kswell_needs_command" -l as -d 'Impersonate this user' -r
+complete -c kswell -n "__fish_kswell_needs_command" -l as-group -d 'Impersonate this group too (repeatable)' -r
+complete -c kswell -n "__fish_kswell_needs_command" -l concurrency -d 'The most requests in flight' -r
+complete -c kswell -n "__fish_kswell_needs_command" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_needs_command" -l sandbox -d 'Use the local sandbox, starting it if needed'
+complete -c kswell -n "__fish_kswell_needs_command" -s y -l yes
+complete -c kswell -n "__fish_kswell_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kswell -n "__fish_kswell_needs_command" -s V -l version -d 'Print version'
+complete -c kswell -n "__fish_kswell_needs_command" -f -a "deploy" -d 'Show the plan, ask, apply it, wait and prune'
+complete -c kswell -n "__fish_kswell_needs_command" -f -a "diff" -d 'Show the plan, and write nothing'
+complete -c kswell -n "__fish_kswell_needs_command" -f -a "graph" -d 'Print the waves and the reason for each edge; needs no cluster'
+complete -c kswell -n "__fish_kswell_needs_command" -f -a "delete" -d 'Delete an app\'s objects, in reverse order'
+complete -c kswell -n "__fish_kswell_needs_command" -f -a "status" -d 'Show the health of an app\'s objects, and why any is not ready'
+complete -c kswell -n "__fish_kswell_needs_command" -f -a "logs" -d 'Print the logs of an app\'s pods'
+complete -c kswell -n "__fish_kswell_needs_command" -f -a "history" -d 'List an app\'s revisions, or show one'
+complete -c kswell -n "__fish_kswell_needs_command" -f -a "rollback" -d 'Deploy an earlier revision'
+complete -c kswell -n "__fish_kswell_needs_command" -f -a "list" -d 'List apps'
+complete -c kswell -n "__fish_kswell_needs_command" -f -a "sandbox" -d 'Run a local control plane, with no cluster and no Docker'
+complete -c kswell -n "__fish_kswell_needs_command" -f -a "completions" -d 'Print a shell\'s completion script'
+complete -c kswell -n "__fish_kswell_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -s a -l app -d 'The app that all of the paths form [default: each directory is an app named after it]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -s f -l file -d 'The same as a PATH (repeatable)' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l into-ns -r
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l plan -d 'Deploy without a question, and only if the plan is the one saved by `diff --out`' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l loop -d 'Reread the files and converge at this interval until stopped. Needs -y' -r
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -s o -l output -d 'The format of the result, on stdout. Progress and errors go to stderr' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l disable -d 'Skip these stages. Skipped changes are shown, and stay pending' -r -f -a "create\t''
+update\t''
+delete\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l allow -d 'Lift these guards' -r -f -a "empty\t''
+mass-delete\t''
+cascade\t''
+data-loss\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l timeout -d 'The limit for making the plan, and again for locking, applying and waiting' -r
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l wait -d 'With false, wait only for what a write cannot succeed without: Namespaces, CRDs and awaited APIs' -r -f -a "true\t''
+false\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -s m -l message -d 'A note to keep with the revision' -r
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l history-limit -d 'How many revisions to keep' -r
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l context -d 'Use this context instead of the current one' -r
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l as -d 'Impersonate this user' -r
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l as-group -d 'Impersonate this group too (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l concurrency -d 'The most requests in flight' -r
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l rollback-on-failure -d 'After a failure, return to the last good revision. The exit status is still 1'
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l adopt -d 'Take over objects that exist and are not this app\'s'
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l revert-manual -d 'Remove fields that were added by hand with kubectl'
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l unordered -d 'Ignore the order of directories'
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l recheck -d 'Dry-run every object, even one that is known to be unchanged'
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l summary -d 'List the changes without their diffs'
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l full -d 'Show even very large objects and diffs in full'
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -s c -l diff-changes
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -s p -l patch
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l diff-exit-status
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -s y -l yes -d 'Do not ask. With no terminal and no -y, the plan is shown and nothing changes'
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l dry-run -d 'Show the plan, and write nothing'
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l strict-waves -d 'Finish each wave before starting any object of the next'
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l sandbox -d 'Use the local sandbox, starting it if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -s h -l help -d 'Print help'
+complete -c kswell -n "__fish_kswell_using_subcommand diff" -s a -l app -d 'The app that all of the paths form [default: each directory is an app named after it]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand diff" -s f -l file -d 'The same as a PATH (repeatable)' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand diff" -l into-ns -r
+complete -c kswell -n "__fish_kswell_using_subcommand diff" -l out -d 'Save the plan, for `deploy --plan`' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand diff" -s o -l output -d 'The format of the result, on stdout. Progress and errors go to stderr' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand diff" -l disable -d 'Skip these stages. Skipped changes are shown, and stay pending' -r -f -a "create\t''
+update\t''
+delete\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand diff" -l allow -d 'Lift these guards' -r -f -a "empty\t''
+mass-delete\t''
+cascade\t''
+data-loss\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand diff" -l timeout -d 'The limit for making the plan, and again for locking, applying and waiting' -r
+complete -c kswell -n "__fish_kswell_using_subcommand diff" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand diff" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand diff" -l context -d 'Use this context instead of the current one' -r
+complete -c kswell -n "__fish_kswell_using_subcommand diff" -l as -d 'Impersonate this user' -r
+complete -c kswell -n "__fish_kswell_using_subcommand diff" -l as-group -d 'Impersonate this group too (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand diff" -l concurrency -d 'The most requests in flight' -r
+complete -c kswell -n "__fish_kswell_using_subcommand diff" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand diff" -l exit-code -d 'Exit with status 3 if changes are pending. Health does not count'
+complete -c kswell -n "__fish_kswell_using_subcommand diff" -l read-only -d 'Compare locally instead of with dry runs, which needs only the rights to get and list'
+complete -c kswell -n "__fish_kswell_using_subcommand diff" -l adopt -d 'Take over objects that exist and are not this app\'s'
+complete -c kswell -n "__fish_kswell_using_subcommand diff" -l revert-manual -d 'Remove fields that were added by hand with kubectl'
+complete -c kswell -n "__fish_kswell_using_subcommand diff" -l unordered -d 'Ignore the order of directories'
+complete -c kswell -n "__fish_kswell_using_subcommand diff" -l recheck -d 'Dry-run every object, even one that is known to be unchanged'
+complete -c kswell -n "__fish_kswell_using_subcommand diff" -l summary -d 'List the changes without their diffs'
+complete -c kswell -n "__fish_kswell_using_subcommand diff" -l full -d 'Show even very large objects and diffs in full'
+complete -c kswell -n "__fish_kswell_using_subcommand diff" -s c -l diff-changes
+complete -c kswell -n "__fish_kswell_using_subcommand diff" -s p -l patch
+complete -c kswell -n "__fish_kswell_using_subcommand diff" -l diff-exit-status
+complete -c kswell -n "__fish_kswell_using_subcommand diff" -l sandbox -d 'Use the local sandbox, starting it if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand diff" -s h -l help -d 'Print help'
+complete -c kswell -n "__fish_kswell_using_subcommand graph" -s a -l app -d 'The app that all of the paths form [default: each directory is an app named after it]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand graph" -s f -l file -d 'The same as a PATH (repeatable)' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand graph" -l into-ns -r
+complete -c kswell -n "__fish_kswell_using_subcommand graph" -s o -l output -d 'The format of the result' -r -f -a "text\t''
+json\t''
+markdown\t''
+dot\t''
+mermaid\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand graph" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand graph" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand graph" -l context -d 'Use this context instead of the current one' -r
+complete -c kswell -n "__fish_kswell_using_subcommand graph" -l as -d 'Impersonate this user' -r
+complete -c kswell -n "__fish_kswell_using_subcommand graph" -l as-group -d 'Impersonate this group too (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand graph" -l concurrency -d 'The most requests in flight' -r
+complete -c kswell -n "__fish_kswell_using_subcommand graph" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand graph" -l unordered -d 'Ignore the order of directories'
+complete -c kswell -n "__fish_kswell_using_subcommand graph" -l sandbox -d 'Use the local sandbox, starting it if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand graph" -s h -l help -d 'Print help'
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -s a -l app -d 'The app\'s name' -r
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -s o -l output -d 'The format of the result, on stdout. Progress and errors go to stderr' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -l disable -d 'Skip these stages. Skipped changes are shown, and stay pending' -r -f -a "create\t''
+update\t''
+delete\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -l allow -d 'Lift these guards' -r -f -a "empty\t''
+mass-delete\t''
+cascade\t''
+data-loss\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -l timeout -d 'The limit for making the plan, and again for locking, applying and waiting' -r
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -l wait -d 'With false, wait only for what a write cannot succeed without: Namespaces, CRDs and awaited APIs' -r -f -a "true\t''
+false\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -s m -l message -d 'A note to keep with the revision' -r
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -l history-limit -d 'How many revisions to keep' -r
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -l context -d 'Use this context instead of the current one' -r
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -l as -d 'Impersonate this user' -r
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -l as-group -d 'Impersonate this group too (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -l concurrency -d 'The most requests in flight' -r
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -l adopt -d 'Take over objects that exist and are not this app\'s'
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -l revert-manual -d 'Remove fields that were added by hand with kubectl'
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -l unordered -d 'Ignore the order of directories'
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -l recheck -d 'Dry-run every object, even one that is known to be unchanged'
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -l summary -d 'List the changes without their diffs'
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -l full -d 'Show even very large objects and diffs in full'
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -s c -l diff-changes
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -s p -l patch
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -l diff-exit-status
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -s y -l yes -d 'Do not ask. With no terminal and no -y, the plan is shown and nothing changes'
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -l dry-run -d 'Show the plan, and write nothing'
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -l strict-waves -d 'Finish each wave before starting any object of the next'
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -l sandbox -d 'Use the local sandbox, starting it if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -s h -l help -d 'Print help'
+complete -c kswell -n "__fish_kswell_using_subcommand status" -s a -l app -d 'The app\'s name' -r
+complete -c kswell -n "__fish_kswell_using_subcommand status" -s o -l output -d 'The format of the result, on stdout. Progress and errors go to stderr' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand status" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand status" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand status" -l context -d 'Use this context instead of the current one' -r
+complete -c kswell -n "__fish_kswell_using_subcommand status" -l as -d 'Impersonate this user' -r
+complete -c kswell -n "__fish_kswell_using_subcommand status" -l as-group -d 'Impersonate this group too (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand status" -l concurrency -d 'The most requests in flight' -r
+complete -c kswell -n "__fish_kswell_using_subcommand status" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand status" -l sandbox -d 'Use the local sandbox, starting it if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand status" -s h -l help -d 'Print help'
+complete -c kswell -n "__fish_kswell_using_subcommand logs" -s a -l app -d 'The app\'s name' -r
+complete -c kswell -n "__fish_kswell_using_subcommand logs" -l tail -d 'Start this many lines from the end of each log' -r
+complete -c kswell -n "__fish_kswell_using_subcommand logs" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand logs" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand logs" -l context -d 'Use this context instead of the current one' -r
+complete -c kswell -n "__fish_kswell_using_subcommand logs" -l as -d 'Impersonate this user' -r
+complete -c kswell -n "__fish_kswell_using_subcommand logs" -l as-group -d 'Impersonate this group too (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand logs" -l concurrency -d 'The most requests in flight' -r
+complete -c kswell -n "__fish_kswell_using_subcommand logs" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand logs" -s f -l follow -d 'Keep streaming, and take up pods that start later'
+complete -c kswell -n "__fish_kswell_using_subcommand logs" -l sandbox -d 'Use the local sandbox, starting it if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand logs" -s h -l help -d 'Print help'
+complete -c kswell -n "__fish_kswell_using_subcommand history" -s a -l app -d 'The app\'s name' -r
+complete -c kswell -n "__fish_kswell_using_subcommand history" -s o -l output -d 'The format of the result, on stdout. Progress and errors go to stderr' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand history" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand history" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand history" -l context -d 'Use this context instead of the current one' -r
+complete -c kswell -n "__fish_kswell_using_subcommand history" -l as -d 'Impersonate this user' -r
+complete -c kswell -n "__fish_kswell_using_subcommand history" -l as-group -d 'Impersonate this group too (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand history" -l concurrency -d 'The most requests in flight' -r
+complete -c kswell -n "__fish_kswell_using_subcommand history" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand history" -l sandbox -d 'Use the local sandbox, starting it if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand history" -s h -l help -d 'Print help'
+complete -c kswell -n "__fish_kswell_using_subcommand rollback" -s a -l app -d 'The app\'s name' -r
+complete -c kswell -n "__fish_kswell_using_subcommand rollback" -l to -d 'The revision to return to [default: the last complete, successful one before the current]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand rollback" -l include -d 'Also roll back existing objects of these kinds, which may undo a rotation or a schema upgrade' -r -f -a "secrets\t''
+crds\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand rollback" -s o -l output -d 'The format of the result, on stdout. Progress and errors go to stderr' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand rollback" -l disable -d 'Skip these stages. Skipped changes are shown, and stay pending' -r -f -a "create\t''
+update\t''
+delete\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand rollback" -l allow -d 'Lift these guards' -r -f -a "empty\t''
+mass-delete\t''
+cascade\t''
+data-loss\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand rollback" -l timeout -d 'The limit for making the plan, and again for locking, applying and waiting' -r
+complete -c kswell -n "__fish_kswell_using_subcommand rollback" -l wait -d 'With false, wait only for what a write cannot succeed without: Namespaces, CRDs and awaited APIs' -r -f -a "true\t''
+false\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand rollback" -s m -l message -d 'A note to keep with the revision' -r
+complete -c kswell -n "__fish_kswell_using_subcommand rollback" -l history-limit -d 'How many revisions to keep' -r
+complete -c kswell -n "__fish_kswell_using_subcommand rollback" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand rollback" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand rollback" -l context -d 'Use this context instead of the current one' -r
+complete -c kswell -n "__fish_kswell_using_subcommand rollback" -l as -d 'Impersonate this user' -r
+complete -c kswell -n "__fish_kswell_using_subcommand rollback" -l as-group -d 'Impersonate this group too (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand rollback" -l concurrency -d 'The most requests in flight' -r
+complete -c kswell -n "__fish_kswell_using_subcommand rollback" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand rollback" -l adopt -d 'Take over objects that exist and are not this app\'s'
+complete -c kswell -n "__fish_kswell_using_subcommand rollback" -l revert-manual -d 'Remove fields that were added by hand with kubectl'
+complete -c kswell -n "__fish_kswell_using_subcommand rollback" -l unordered -d 'Ignore the order of directories'
+complete -c kswell -n "__fish_kswell_using_subcommand rollback" -l recheck -d 'Dry-run every object, even one that is known to be unchanged'
+complete -c kswell -n "__fish_kswell_using_subcommand rollback" -l summary -d 'List the changes without their diffs'
+complete -c kswell -n "__fish_kswell_using_subcommand rollback" -l full -d 'Show even very large objects and diffs in full'
+complete -c kswell -n "__fish_kswell_using_subcommand rollback" -s c -l diff-changes
+complete -c kswell -n "__fish_kswell_using_subcommand rollback" -s p -l patch
+complete -c kswell -n "__fish_kswell_using_subcommand rollback" -l diff-exit-status
+complete -c kswell -n "__fish_kswell_using_subcommand rollback" -s y -l yes -d 'Do not ask. With no terminal and no -y, the plan is shown and nothing changes'
+complete -c kswell -n "__fish_kswell_using_subcommand rollback" -l dry-run -d 'Show the plan, and write nothing'
+complete -c kswell -n "__fish_kswell_using_subcommand rollback" -l strict-waves -d 'Finish each wave before starting any object of the next'
+complete -c kswell -n "__fish_kswell_using_subcommand rollback" -l sandbox -d 'Use the local sandbox, starting it if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand rollback" -s h -l help -d 'Print help'
+complete -c kswell -n "__fish_kswell_using_subcommand list" -s o -l output -d 'The format of the result, on stdout. Progress and errors go to stderr' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand list" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand list" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand list" -l context -d 'Use this context instead of the current one' -r
+complete -c kswell -n "__fish_kswell_using_subcommand list" -l as -d 'Impersonate this user' -r
+complete -c kswell -n "__fish_kswell_using_subcommand list" -l as-group -d 'Impersonate this group too (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand list" -l concurrency -d 'The most requests in flight' -r
+complete -c kswell -n "__fish_kswell_using_subcommand list" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand list" -s A -l all-namespaces -d 'List the apps of every namespace'
+complete -c kswell -n "__fish_kswell_using_subcommand list" -l sandbox -d 'Use the local sandbox, starting it if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand list" -s h -l help -d 'Print help'
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and not __fish_seen_subcommand_from up down status kubeconfig serve help" -l name -d 'Which sandbox. A stack has one for each of its targets' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and not __fish_seen_subcommand_from up down status kubeconfig serve help" -s o -l output -d 'The format of the result' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and not __fish_seen_subcommand_from up down status kubeconfig serve help" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and not __fish_seen_subcommand_from up down status kubeconfig serve help" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and not __fish_seen_subcommand_from up down status kubeconfig serve help" -l context -d 'Use this context instead of the current one' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and not __fish_seen_subcommand_from up down status kubeconfig serve help" -l as -d 'Impersonate this user' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and not __fish_seen_subcommand_from up down status kubeconfig serve help" -l as-group -d 'Impersonate this group too (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and not __fish_seen_subcommand_from up down status kubeconfig serve help" -l concurrency -d 'The most requests in flight' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and not __fish_seen_subcommand_from up down status kubeconfig serve help" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and not __fish_seen_subcommand_from up down status kubeconfig serve help" -l sandbox -d 'Use the local sandbox, starting it if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and not __fish_seen_subcommand_from up down status kubeconfig serve help" -s h -l help -d 'Print help'
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and not __fish_seen_subcommand_from up down status kubeconfig serve help" -f -a "up" -d 'Start it in the background, installing its programs if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and not __fish_seen_subcommand_from up down status kubeconfig serve help" -f -a "down" -d 'Stop it, and discard everything in it'
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and not __fish_seen_subcommand_from up down status kubeconfig serve help" -f -a "status" -d 'Say whether it runs. The exit status is 1 if it does not'
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and not __fish_seen_subcommand_from up down status kubeconfig serve help" -f -a "kubeconfig" -d 'Print the path of its kubeconfig'
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and not __fish_seen_subcommand_from up down status kubeconfig serve help" -f -a "serve"
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and not __fish_seen_subcommand_from up down status kubeconfig serve help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from up" -l kubernetes-version -d 'A minor version, or a full one' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from up" -l owner-pid -d 'Stop when this process has ended' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from up" -l name -d 'Which sandbox. A stack has one for each of its targets' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from up" -s o -l output -d 'The format of the result' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from up" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from up" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from up" -l context -d 'Use this context instead of the current one' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from up" -l as -d 'Impersonate this user' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from up" -l as-group -d 'Impersonate this group too (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from up" -l concurrency -d 'The most requests in flight' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from up" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from up" -l webhooks -d 'Call admission webhooks, which must listen on this machine'
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from up" -l sandbox -d 'Use the local sandbox, starting it if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from up" -s h -l help -d 'Print help'
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from down" -l name -d 'Which sandbox. A stack has one for each of its targets' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from down" -s o -l output -d 'The format of the result' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from down" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from down" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from down" -l context -d 'Use this context instead of the current one' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from down" -l as -d 'Impersonate this user' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from down" -l as-group -d 'Impersonate this group too (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from down" -l concurrency -d 'The most requests in flight' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from down" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from down" -l sandbox -d 'Use the local sandbox, starting it if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from down" -s h -l help -d 'Print help'
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from status" -l name -d 'Which sandbox. A stack has one for each of its targets' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from status" -s o -l output -d 'The format of the result' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from status" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from status" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from status" -l context -d 'Use this context instead of the current one' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from status" -l as -d 'Impersonate this user' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from status" -l as-group -d 'Impersonate this group too (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from status" -l concurrency -d 'The most requests in flight' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from status" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from status" -l sandbox -d 'Use the local sandbox, starting it if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from status" -s h -l help -d 'Print help'
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from kubeconfig" -l name -d 'Which sandbox. A stack has one for each of its targets' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from kubeconfig" -s o -l output -d 'The format of the result' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from kubeconfig" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from kubeconfig" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from kubeconfig" -l context -d 'Use this context instead of the current one' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from kubeconfig" -l as -d 'Impersonate this user' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from kubeconfig" -l as-group -d 'Impersonate this group too (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from kubeconfig" -l concurrency -d 'The most requests in flight' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from kubeconfig" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from kubeconfig" -l sandbox -d 'Use the local sandbox, starting it if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from kubeconfig" -s h -l help -d 'Print help'
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -l name -d 'Which sandbox. A stack has one for each of its targets' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -s o -l output -d 'The format of the result' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -l context -d 'Use this context instead of the current one' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -l as -d 'Impersonate this user' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -l as-group -d 'Impersonate this group too (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -l concurrency -d 'The most requests in flight' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -l sandbox -d 'Use the local sandbox, starting it if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -s h -l help -d 'Print help'
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from help" -f -a "up" -d 'Start it in the background, installing its programs if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from help" -f -a "down" -d 'Stop it, and discard everything in it'
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from help" -f -a "status" -d 'Say whether it runs. The exit status is 1 if it does not'
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from help" -f -a "kubeconfig" -d 'Print the path of its kubeconfig'
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from help" -f -a "serve"
+complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kswell -n "__fish_kswell_using_subcommand completions" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand completions" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand completions" -l context -d 'Use this context instead of the current one' -r
+complete -c kswell -n "__fish_kswell_using_subcommand completions" -l as -d 'Impersonate this user' -r
+complete -c kswell -n "__fish_kswell_using_subcommand completions" -l as-group -d 'Impersonate this group too (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand completions" -l concurrency -d 'The most requests in flight' -r
+complete -c kswell -n "__fish_kswell_using_subcommand completions" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand completions" -l sandbox -d 'Use the local sandbox, starting it if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand completions" -s h -l help -d 'Print help'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list sandbox completions help" -f -a "deploy" -d 'Show the plan, ask, apply it, wait and prune'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list sandbox completions help" -f -a "diff" -d 'Show the plan, and write nothing'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list sandbox completions help" -f -a "graph" -d 'Print the waves and the reason for each edge; needs no cluster'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list sandbox completions help" -f -a "delete" -d 'Delete an app\'s objects, in reverse order'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list sandbox completions help" -f -a "status" -d 'Show the health of an app\'s objects, and why any is not ready'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list sandbox completions help" -f -a "logs" -d 'Print the logs of an app\'s pods'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list sandbox completions help" -f -a "history" -d 'List an app\'s revisions, or show one'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list sandbox completions help" -f -a "rollback" -d 'Deploy an earlier revision'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list sandbox completions help" -f -a "list" -d 'List apps'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list sandbox completions help" -f -a "sandbox" -d 'Run a local control plane, with no cluster and no Docker'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list sandbox completions help" -f -a "completions" -d 'Print a shell\'s completion script'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list sandbox completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and __fish_seen_subcommand_from sandbox" -f -a "up" -d 'Start it in the background, installing its programs if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and __fish_seen_subcommand_from sandbox" -f -a "down" -d 'Stop it, and discard everything in it'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and __fish_seen_subcommand_from sandbox" -f -a "status" -d 'Say whether it runs. The exit status is 1 if it does not'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and __fish_seen_subcommand_from sandbox" -f -a "kubeconfig" -d 'Print the path of its kubeconfig'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and __fish_seen_subcommand_from sandbox" -f -a "serve"
