@@ -1,0 +1,102 @@
+//! The inputs: tenants of 20 objects each, and a chain of objects that depend on one another.
+//! Deployments have no replicas, so that a run measures the deployer and not a kubelet.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::Result;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+const OBJECTS_PER_TENANT: usize = 20;
+const SERVICES_PER_TENANT: usize = 4;
+
+/// With `edited`, one value of one ConfigMap differs.
+pub fn write_tenants(directory: &Path, objects: usize, edited: bool) -> Result<()> {
+    (0..objects / OBJECTS_PER_TENANT).try_for_each(|number| {
+        let namespace = format!("tenant-{number:04}");
+        write(&directory.join(format!("{namespace}.yaml")), &tenant(&namespace, edited && number == 0))
+    })
+}
+
+/// Deployments, each of which a controller must acknowledge before the next may start if they are `linked`.
+pub fn write_chain(directory: &Path, length: usize, linked: bool) -> Result<()> {
+    let link = |number: usize| {
+        let mut link = deployment("default", &format!("link-{number}"));
+        if linked && number > 0 {
+            link["metadata"]["annotations"] =
+                json!({"kswell.dev/depends-on": format!("Deployment/link-{}", number - 1)});
+        }
+        link
+    };
+    write(&directory.join("chain.yaml"), &(0..length).map(link).collect::<Vec<_>>())
+}
+
+fn write(path: &Path, objects: &[Value]) -> Result<()> {
+    path.parent().map(fs::create_dir_all).transpose()?;
+    let documents: Result<Vec<String>, _> = objects.iter().map(serde_yaml::to_string).collect();
+    Ok(fs::write(path, documents?.join("---\n"))?)
+}
+
+/// Every object under a directory, with lists unpacked.
+pub fn read(path: &Path) -> Result<Vec<Value>> {
+    let mut objects = Vec::new();
+    if path.is_dir() {
+        for entry in fs::read_dir(path)? {
+            objects.extend(read(&entry?.path())?);
+        }
+        return Ok(objects);
+    }
+    for document in serde_yaml::Deserializer::from_str(&fs::read_to_string(path)?) {
+        let object = Value::deserialize(document)?;
+        objects.extend(object["items"].as_array().cloned().unwrap_or(vec![object]));
+    }
+    Ok(objects)
+}
+
+fn object(api_version: &str, kind: &str, namespace: &str, name: &str, mut fields: Value) -> Value {
+    (fields["apiVersion"], fields["kind"]) = (api_version.into(), kind.into());
+    fields["metadata"] = json!({"name": name, "namespace": namespace});
+    fields
+}
+
+fn tenant(namespace: &str, edited: bool) -> Vec<Value> {
+    const RBAC: &str = "rbac.authorization.k8s.io/v1";
+    let rule = json!({"apiGroups": [""], "resources": ["configmaps"], "verbs": ["get", "list", "watch"]});
+    let binding = json!({
+        "roleRef": {"apiGroup": "rbac.authorization.k8s.io", "kind": "Role", "name": "reader"},
+        "subjects": [{"kind": "ServiceAccount", "name": "runner", "namespace": namespace}],
+    });
+    let mut objects = vec![
+        json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}}),
+        object("v1", "ServiceAccount", namespace, "runner", json!({})),
+        object(RBAC, "Role", namespace, "reader", json!({"rules": [rule]})),
+        object(RBAC, "RoleBinding", namespace, "reader", binding),
+    ];
+    for number in 0..SERVICES_PER_TENANT {
+        let name = format!("svc-{number}");
+        let data =
+            json!({"release": if edited && number == 0 { "2" } else { "1" }, "settings": "key=value;".repeat(40)});
+        let service =
+            json!({"clusterIP": "None", "selector": {"app": name}, "ports": [{"name": "http", "port": 8080}]});
+        objects.extend([
+            object("v1", "ConfigMap", namespace, &name, json!({"data": data})),
+            object("v1", "Secret", namespace, &name, json!({"data": {"token": "YW4tZXhhbXBsZS10b2tlbg=="}})),
+            object("v1", "Service", namespace, &name, json!({"spec": service})),
+            deployment(namespace, &name),
+        ]);
+    }
+    objects
+}
+
+fn deployment(namespace: &str, name: &str) -> Value {
+    let container = json!({
+        "name": "main",
+        "image": format!("registry.example/{name}:1.0"),
+        "envFrom": [{"configMapRef": {"name": name}}, {"secretRef": {"name": name}}],
+        "resources": {"requests": {"cpu": "100m", "memory": "64Mi"}},
+    });
+    let template = json!({"metadata": {"labels": {"app": name}}, "spec": {"serviceAccountName": "runner", "containers": [container]}});
+    let spec = json!({"replicas": 0, "selector": {"matchLabels": {"app": name}}, "template": template});
+    object("apps/v1", "Deployment", namespace, name, json!({"spec": spec}))
+}
