@@ -67,7 +67,7 @@ pub fn api_server(settings: &Settings, ports: &Ports) -> Component {
         "--bind-address=127.0.0.1 --secure-port={api} --advertise-address=127.0.0.1 --endpoint-reconciler-type=none
          --tls-cert-file=cluster.crt --tls-private-key-file=cluster.key
          --etcd-servers=https://127.0.0.1:{etcd} --etcd-cafile=etcd-ca.crt --etcd-certfile=etcd.crt --etcd-keyfile=etcd.key
-         --anonymous-auth=false --token-auth-file=tokens.csv --authorization-mode=RBAC
+         --anonymous-auth=false --token-auth-file=tokens.csv --client-ca-file=cluster-ca.crt --authorization-mode=RBAC
          --service-account-issuer=https://kubernetes.default.svc.cluster.local
          --service-account-key-file=service-accounts.pub --service-account-signing-key-file=service-accounts.key
          --requestheader-client-ca-file=front-proxy-ca.crt --requestheader-allowed-names=front-proxy

@@ -17,7 +17,12 @@ use crate::plan::{Outline, Request};
 pub async fn diff(ui: &Ui, args: DiffArgs) -> anyhow::Result<Exit> {
     let (target, mut request) = prepare(ui, &args.input, &args.planning, true).await?;
     request.options.read_only = args.read_only;
-    let planned = rollout::show(ui, &target, request, &args.planning, false).await?;
+    let planned = rollout::show(ui, &target, request, &args.planning, false).await.map_err(|mut problems| {
+        if let Some(refused) = problems.0.iter_mut().rfind(|problem| problem.message.contains(" cannot patch ")) {
+            refused.hints.push("a dry run needs the right to patch; --read-only compares without one".into());
+        }
+        problems
+    })?;
     if let Some(path) = &args.out {
         let outline = serde_json::to_string_pretty(&planned.outline(&target.session))? + "\n";
         std::fs::write(path, outline).with_context(|| format!("cannot write the plan to {}", path.display()))?;

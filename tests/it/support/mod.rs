@@ -9,6 +9,7 @@ mod outcome;
 mod plane;
 mod process;
 mod proxy;
+mod schema;
 mod server;
 mod tools;
 mod wait;
