@@ -1,16 +1,17 @@
 //! Streams the logs of an app's pods.
 
-use std::collections::HashSet;
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
 
 use futures::StreamExt;
 use futures::channel::mpsc;
 use futures::future::join_all;
 use serde_json::Value;
 
-use super::{Event, Session, diagnose, status};
-use crate::cluster::{Change, LogOptions};
+use super::{Event, ObjectStatus, Session, diagnose, status};
+use crate::cluster::{Change, Cluster, LogOptions};
 use crate::health;
-use crate::model::{AppId, Json, Problem, Problems, Selection, kinds};
+use crate::model::{AppId, Json, Problem, Problems, Resource, Selection, kinds};
 
 pub struct LogRequest {
     pub follow: bool,
@@ -49,7 +50,9 @@ pub async fn logs(
                 .map_err(|failure| cluster.explain(&format!("cannot list the pods of app {app}"), &failure))
         };
         let mut started = HashSet::new();
-        let containers = found.flat_map(|pod| {
+        let family = Family { cluster, members: &status.objects, parents: RefCell::default() };
+        let own = found.filter_map(async |pod| family.includes(&pod).await.then_some(pod));
+        let containers = own.flat_map(|pod| {
             let fresh = started_containers(&pod)
                 .filter(|(name, restarts)| started.insert((pod.uid().to_owned(), name.clone(), *restarts)));
             futures::stream::iter(
@@ -79,19 +82,51 @@ pub async fn logs(
     session.interrupt.run_until_cancelled(streaming).await.unwrap_or(Ok(()))
 }
 
+/// Tells the app's pods from others that happen to have the same labels.
+struct Family<'a> {
+    cluster: &'a Cluster,
+    members: &'a [ObjectStatus],
+    /// By uid, whether a ReplicaSet or a Job was made by a member.
+    parents: RefCell<HashMap<String, bool>>,
+}
+
+impl Family<'_> {
+    async fn includes(&self, pod: &Value) -> bool {
+        let is_member = |kind: &str, name: &str| {
+            self.members
+                .iter()
+                .any(|ObjectStatus { id, .. }| id.kind == kind && id.name == name && id.namespace == pod.namespace())
+        };
+        let is_made_by_member =
+            |object: &Value| controller(object).is_some_and(|it| is_member(it.text("/kind"), it.text("/name")));
+        if is_member("Pod", pod.name()) || is_made_by_member(pod) {
+            return true;
+        }
+        let Some(parent) = controller(pod) else { return false };
+        let resource = match parent.text("/kind") {
+            "ReplicaSet" => Resource::new("apps/v1", "ReplicaSet", "replicasets", true),
+            "Job" => Resource::new("batch/v1", "Job", "jobs", true),
+            _ => return false,
+        };
+        if let Some(known) = self.parents.borrow().get(parent.text("/uid")) {
+            return *known;
+        }
+        // If the parent cannot be read, the labels are all that there is to go by.
+        let found = self.cluster.get(&resource, pod.namespace(), parent.text("/name")).await;
+        let is_own = found.map_or(true, |parent| parent.as_ref().is_some_and(is_made_by_member));
+        self.parents.borrow_mut().insert(parent.text("/uid").into(), is_own);
+        is_own
+    }
+}
+
+fn controller(object: &Value) -> Option<&Value> {
+    object.items("/metadata/ownerReferences").iter().find(|owner| owner.flag("/controller"))
+}
+
 fn pods_of(kind: (&str, &str), live: &Value) -> Option<Selection> {
     let pods = Selection::new(diagnose::pods(), live.namespace());
     match kind {
         kinds::POD => Some(pods.named(live.name())),
-        // A CronJob has no selector, but its pods carry its template's labels and that of a Job.
-        kinds::CRON_JOB => {
-            let labels = kinds::pod_template(kind, live)?
-                .entries("/metadata/labels")
-                .filter_map(|(key, value)| Some(format!("{key}={},", value.as_str()?)));
-            Some(labels.collect::<String>())
-                .filter(|labels| !labels.is_empty())
-                .map(|labels| pods.labelled(labels + "job-name"))
-        }
         _ => health::pod_selector(live).map(|labels| pods.labelled(labels)),
     }
 }

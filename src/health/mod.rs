@@ -106,9 +106,10 @@ pub fn advertises_ready(crd: &Value, version: &str) -> bool {
 
 /// The label selector for a workload's pods, and for a Deployment's ReplicaSets.
 pub fn pod_selector(live: &Value) -> Option<String> {
-    let (labels, expressions) = match Api::of(live).key() {
+    let api = Api::of(live);
+    let (labels, expressions) = match api.key() {
         kinds::REPLICATION_CONTROLLER => ("/spec/selector", &[][..]),
-        // A CronJob has no selector, but its pods carry the labels of its template.
+        // A CronJob has no selector, but its pods carry the labels of its template, and that of a Job.
         kinds::CRON_JOB => ("/spec/jobTemplate/spec/template/metadata/labels", &[][..]),
         kinds::DEPLOYMENT | kinds::STATEFUL_SET | kinds::DAEMON_SET | kinds::REPLICA_SET | kinds::JOB => {
             ("/spec/selector/matchLabels", live.items("/spec/selector/matchExpressions"))
@@ -116,6 +117,7 @@ pub fn pod_selector(live: &Value) -> Option<String> {
         _ => return None,
     };
     let mut terms: Vec<_> = live.entries(labels).map(|(key, value)| format!("{key}={}", value.text(""))).collect();
+    terms.extend((api.key() == kinds::CRON_JOB).then(|| "job-name".into()));
     for expression in expressions {
         let key = expression.text("/key");
         let values = expression.items("/values").iter().filter_map(Value::as_str).collect::<Vec<_>>().join(",");
@@ -150,8 +152,14 @@ pub fn deletion_blockers(live: &Value) -> Health {
     let finalizers: Vec<_> = live.items("/metadata/finalizers").iter().filter_map(Value::as_str).collect();
     match finalizers.as_slice() {
         [] => {}
+        ["foregroundDeletion"] => reasons.push("what it owns has to go first (finalizer foregroundDeletion)".into()),
         [only] => reasons.push(format!("held by finalizer {only}")),
         several => reasons.push(format!("held by finalizers {}", several.join(", "))),
     }
-    Health::Waiting(if reasons.is_empty() { "is being deleted".into() } else { reasons.join("; ") })
+    let usual = match Api::of(live).key() {
+        kinds::NAMESPACE => "Kubernetes is emptying it, which takes at least 5s",
+        kinds::POD => "its containers are being stopped",
+        _ => "it is marked for deletion, and no finalizer holds it",
+    };
+    Health::Waiting(if reasons.is_empty() { usual.into() } else { reasons.join("; ") })
 }

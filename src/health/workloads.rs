@@ -102,10 +102,14 @@ fn nodes_available(live: &Value, _: &Expectation) -> Option<Health> {
     short_of(number(live, "numberAvailable"), number(live, "desiredNumberScheduled"), "pod", "available")
 }
 
+fn failed(cause: &Value) -> Health {
+    Health::Failed(Some(explain("", cause)).filter(|why| !why.is_empty()).unwrap_or("failed".into()))
+}
+
 fn job_ended(live: &Value, _: &Expectation) -> Option<Health> {
     // FailureTarget is set as soon as the outcome is certain, while pods are still stopping.
     let failure = holds(live, "Failed").or_else(|| holds(live, "FailureTarget"));
-    failure.map(|it| Health::Failed(explain("failed", it))).or_else(|| holds(live, "Complete").map(|_| Health::Ready))
+    failure.map(failed).or_else(|| holds(live, "Complete").map(|_| Health::Ready))
 }
 
 fn job_suspended(live: &Value, _: &Expectation) -> Option<Health> {
@@ -125,7 +129,7 @@ fn job_running(live: &Value, _: &Expectation) -> Option<Health> {
 fn pod_ended(live: &Value, _: &Expectation) -> Option<Health> {
     match live.text("/status/phase") {
         "Succeeded" => Some(Health::Ready),
-        "Failed" => Some(Health::Failed(explain("failed", live.at("/status")))),
+        "Failed" => Some(failed(live.at("/status"))),
         _ => None,
     }
 }

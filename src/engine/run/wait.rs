@@ -129,16 +129,17 @@ impl Execution<'_> {
             let live = current.borrow().clone();
             let findings = diagnose::examine(&self.session.cluster, &live).await;
             drop(slot);
-            let detail = findings.first().map(|finding| format!("{}: {}", finding.subject, finding.message));
+            let fatal = findings.iter().find(|finding| finding.fatal);
+            self.waits.borrow_mut().entry(turn).and_modify(|wait| wait.is_crashing |= fatal.is_some());
+            let crash = fatal.filter(|finding| finding.logs.is_some() && started.elapsed() < CRASH_GRACE);
+            let starting = crash.and_then(|_| self.still_starting());
+            let excuse = starting.as_ref().map(|other| format!("; excused while {other} is starting"));
+            let detail =
+                findings.first().map(|it| format!("{}: {}{}", it.subject, it.message, excuse.unwrap_or_default()));
             self.announce_wait(turn, detail.as_deref().map(|detail| detail.trim_start_matches(": ")));
 
-            let fatal = findings.into_iter().find(|finding| finding.fatal);
-            let mut waits = self.waits.borrow_mut();
-            waits.entry(turn).and_modify(|wait| wait.is_starting &= fatal.is_none());
-            if let Some(crash) =
-                fatal.as_ref().filter(|finding| finding.logs.is_some() && started.elapsed() < CRASH_GRACE)
-            {
-                if waits.values().any(|wait| wait.is_starting) {
+            if let Some(crash) = crash {
+                if starting.is_some() {
                     excused = Some(crash.message.clone());
                 }
                 // It has not been restarted since the others came up.
@@ -151,6 +152,15 @@ impl Execution<'_> {
                 return;
             }
         }
+    }
+
+    /// Something of this run that a crashing container may need: a workload, or a custom resource such as a database.
+    fn still_starting(&self) -> Option<String> {
+        let may_serve =
+            |api: Api| kinds::pod_template_keys(api.key()).is_some() || !kinds::is_built_in_group(&api.group);
+        let waits = self.waits.borrow();
+        let mut sound = waits.values().filter(|wait| !wait.is_crashing);
+        sound.find(|wait| wait.live.as_deref().map(Api::of).is_some_and(may_serve)).map(|wait| wait.subject.clone())
     }
 
     pub async fn await_gone(&self, turn: Turn, change: &Change, mut live: Arc<Value>) -> Result<(), Halted> {
@@ -201,7 +211,7 @@ impl Execution<'_> {
                 Err(_) => "the cluster does not serve it",
             };
             self.note_wait(turn, format!("API {api}"), why, None);
-            if started.elapsed() >= DISCOVERY_POLL {
+            if started.elapsed() >= QUIET_WAIT {
                 self.announce_wait(turn, None);
             }
             sleep(DISCOVERY_POLL).await;
