@@ -1,12 +1,12 @@
-//! The `cascade` guard's question: what else would go with this Namespace or CRD?
+//! The `cascade` guard's question: what else would go with this Namespace, CRD or owner?
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use serde_json::Value;
 
 use super::facts::Found;
-use super::{Action, Change, Halt, Intent, View, observe, ownership};
+use super::{Action, Change, Guard, Halt, Intent, View, observe, ownership, storage};
 use crate::model::{Api, Json, ObjectId, Selection, kinds, marks};
 
 pub(super) const DEEPEST_OWNER: usize = 5;
@@ -28,7 +28,7 @@ impl<'a> Fate<'a> {
     }
 
     /// Unwanted objects that are promised to stay.
-    fn spared(&self) -> impl Iterator<Item = &'a Change> {
+    fn spared(&self) -> impl Iterator<Item = &'a Change> + use<'a> {
         let is_spared = |change: &&Change| {
             matches!(change.action, Action::Keep | Action::Release) && !ownership::is_automatic(&change.id)
         };
@@ -41,7 +41,8 @@ pub(super) struct Contents {
     /// What this very run wants or keeps. No flag deletes these.
     pub wanted: Vec<String>,
     pub foreign: Vec<String>,
-    pub has_foreign_claims: bool,
+    /// Why data would go too, or might, beyond what the plan itself deletes.
+    pub loss: Option<String>,
     /// Why the contents are not fully known.
     pub unknown: Option<String>,
 }
@@ -78,15 +79,25 @@ pub(super) fn of_namespace(view: View, fate: &Fate, name: &str) -> Result<Conten
     for failure in lists.iter().filter_map(|listed| listed.as_ref().err()).filter(|failure| !failure.is_not_found()) {
         contents.unknown.get_or_insert_with(|| format!("its contents cannot all be listed: {failure}"));
     }
+    if let Some(claims) = catalog.preferred(kinds::CLAIM).filter(|_| contents.unknown.is_some())
+        && view.facts.list(Selection::new(claims.clone(), name).metadata_only())?.is_err()
+    {
+        contents.loss = Some("it may hold claims, which cannot be listed".into());
+    }
     let objects: Vec<&Arc<Value>> =
         lists.into_iter().flatten().flatten().filter(|object| object.namespace() == name).collect();
+    let claims = objects.iter().filter(|object| Api::of(object).key() == kinds::CLAIM);
+    if Halt::gather(claims.map(|claim| goes(view, fate, claim, false, DEEPEST_OWNER)))?.contains(&false) {
+        contents.loss = Some("it holds claims".into());
+    }
+    let mut clusters = objects.iter().filter(|object| Api::of(object).key() == kinds::CLUSTER_API_CLUSTER);
+    if clusters.any(|cluster| !fate.going.contains(cluster.uid())) {
+        contents.loss = Some("it holds a Cluster API Cluster".into());
+    }
     let foreign = Halt::gather(objects.into_iter().map(|object| {
         Ok((!is_incidental(view, object) && !goes(view, fate, object, true, DEEPEST_OWNER)?).then_some(object))
     }))?;
-    for object in foreign.into_iter().flatten() {
-        contents.has_foreign_claims |= Api::of(object).key() == kinds::CLAIM;
-        contents.foreign.push(describe(object));
-    }
+    contents.foreign.extend(foreign.into_iter().flatten().map(|object| describe(object)));
     Ok(contents)
 }
 
@@ -107,14 +118,33 @@ pub(super) fn of_definition(view: View, fate: &Fate, crd: &Value) -> Result<Cont
         Err(failure) => contents.unknown = Some(format!("its resources cannot be listed: {failure}")),
         Ok(objects) => {
             let foreign = Halt::gather(
-                objects
-                    .iter()
-                    .map(|object| Ok((!goes(view, fate, object, false, DEEPEST_OWNER)?).then(|| describe(object)))),
+                objects.iter().map(|object| Ok((!goes(view, fate, object, false, DEEPEST_OWNER)?).then_some(object))),
             )?;
-            contents.foreign = foreign.into_iter().flatten().collect();
+            let foreign: Vec<_> = foreign.into_iter().flatten().collect();
+            contents.foreign = foreign.iter().map(|object| describe(object)).collect();
+            // Only a deletion that nothing else stops is worth a look at what each resource owns.
+            let losses =
+                Halt::gather(foreign.iter().filter(|_| view.options().allows(Guard::Cascade)).map(|object| {
+                    let id = ObjectId::of(object);
+                    Ok(storage::loss(view, &id, object)?.map(|why| format!("it defines {id}, and {why}")))
+                }))?;
+            contents.loss = losses.into_iter().flatten().next();
         }
     }
     Ok(contents)
+}
+
+/// By their owners' UIDs, the objects that are to stay but that the garbage collector would delete after those owners.
+pub(super) fn dependants(view: View, removals: &[Change]) -> HashMap<String, Vec<String>> {
+    let desired = view.context.desired.iter().filter_map(|object| Some((&object.id, view.live(object).ok()??)));
+    let spared = Fate::new(removals).spared().filter_map(|change| Some((&change.id, change.live.as_ref()?)));
+    let mut dependants: HashMap<String, Vec<String>> = HashMap::new();
+    for (id, live) in desired.chain(spared) {
+        for owner in live.items("/metadata/ownerReferences") {
+            dependants.entry(owner.text("/uid").into()).or_default().push(id.to_string());
+        }
+    }
+    dependants
 }
 
 /// Kubernetes or this run made it, and nobody would miss it.

@@ -132,6 +132,14 @@ impl Facts {
         self.lists.get(&selection).ok_or_else(|| Query::List(selection).into())
     }
 
+    /// The kinds whose lists failed for another reason than the user's rights.
+    pub fn unlistable(&self) -> impl Iterator<Item = String> {
+        let failed = self.lists.iter().filter(|(_, listed)| {
+            listed.as_ref().is_err_and(|failure| !failure.is_forbidden() && !failure.is_not_found())
+        });
+        failed.map(|(selection, _)| selection.resource.api.to_string()).chain(self.catalog.unavailable.iter().cloned())
+    }
+
     pub fn trial(&self, trial: &Trial) -> Result<&Reply<Tried>, Halt> {
         self.trials.get(&trial.key).ok_or_else(|| Query::Try(trial.clone()).into())
     }

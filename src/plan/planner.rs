@@ -36,7 +36,7 @@ impl Planner {
             Ok(())
         }));
         let (removals, homes) = (removal::decide_all(view), missing_homes(view));
-        let (removals, removal_halt) = split(removals);
+        let (mut removals, removal_halt) = split(removals);
         let (missing_homes, home_halt) = split(homes);
         let mut refusals = input_problems;
         refusals.extend(guards::check(&context, &removals));
@@ -54,8 +54,9 @@ impl Planner {
         for (index, note) in graph.notes() {
             steps[*index].notes.push(note.clone());
         }
+        removal::hold_unmade_moves(&context, &steps, &mut removals);
         let mut warnings = self.request.warnings.clone();
-        warnings.extend(self.lost_records(&context));
+        warnings.extend(self.lost_records(&context, facts));
         warnings.extend(self.unknown_apps(&context));
         warnings.extend(guards::deletes_without_creates(&steps, &removals));
         let removal_graph = removal::graph_of(&context, &removals);
@@ -82,7 +83,7 @@ impl Planner {
         unknown.map(|((app, _), _)| app.id.unknown()).collect()
     }
 
-    fn lost_records(&self, context: &Context) -> Vec<Problem> {
+    fn lost_records(&self, context: &Context, facts: &Facts) -> Vec<Problem> {
         let apps = self.request.apps.iter().zip(&self.stored).zip(&context.records);
         // A first run that was killed just after creating the record's Namespace has lost nothing.
         let lost = apps.filter(|((_, stored), record)| {
@@ -94,6 +95,9 @@ impl Planner {
                 app.id,
                 count(record.entries.len(), "object")
             ))
+            .details(facts.unlistable().map(|api| {
+                format!("{api} could not be searched; an object there rejoins the app only if it is declared")
+            }))
         })
         .collect()
     }

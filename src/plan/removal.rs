@@ -10,7 +10,7 @@ use super::{explain, observe, ownership, resolve, storage};
 use crate::graph::{self, Graph, Subject};
 use crate::manifest;
 use crate::model::record::Entry;
-use crate::model::{Json, ObjectId, Problem, Settings, count, kinds, listing, marks};
+use crate::model::{Handling, Json, ObjectId, Problem, Selection, Settings, count, kinds, listing, marks};
 
 const SYSTEM_NAMESPACES: &[&str] = &["default", "kube-system", "kube-public", "kube-node-lease"];
 
@@ -31,6 +31,7 @@ pub(super) fn decide_all(view: View) -> Result<Vec<Change>, Halt> {
     let mut removals =
         Halt::gather(unwanted.into_iter().map(|(app, id, entry)| decide(view, app, id, entry, &wanted_uids)))?;
 
+    while keep_owners(view, &mut removals) {}
     // A CRD that stays can keep a record, and so a Namespace, in place.
     for kind in [kinds::CRD, kinds::NAMESPACE] {
         let fate = Fate::new(&removals);
@@ -40,6 +41,29 @@ pub(super) fn decide_all(view: View) -> Result<Vec<Change>, Halt> {
         guarded.into_iter().for_each(|(index, change)| removals[index] = change);
     }
     Halt::gather(removals.into_iter().map(|change| permitted(view, change)))
+}
+
+/// Keeps whatever owns an object that is to stay. Returns whether it kept any, since that may have an owner too.
+fn keep_owners(view: View, removals: &mut [Change]) -> bool {
+    let mut dependants = cascade::dependants(view, removals);
+    let mut has_kept = false;
+    for change in removals.iter_mut().filter(|change| change.action == Action::Delete) {
+        let live = change.live.as_deref().filter(|live| !live.is_terminating());
+        if let Some(wanted) = live.and_then(|live| dependants.remove(live.uid())) {
+            let hint = "remove it from the ownerReferences of those, or remove them too";
+            *change = kept_for(change.clone(), "it owns", wanted, hint);
+            has_kept = true;
+        }
+    }
+    has_kept
+}
+
+/// An object that moves to another app stays in its former app's record while the move is held back.
+pub(super) fn hold_unmade_moves(context: &Context, steps: &[Change], removals: &mut [Change]) {
+    for change in removals.iter_mut().filter(|change| change.action == Action::Forget && change.live.is_some()) {
+        let step = context.wanted_index(&change.id).and_then(|index| steps.get(index));
+        change.hold = change.hold.or(step.and_then(|step| step.hold));
+    }
 }
 
 /// Takes a fresh look at a removal whose turn has come. `removals` says how the others have turned out so far.
@@ -64,6 +88,12 @@ fn decide(view: View, app: usize, id: &ObjectId, entry: &Entry, wanted_uids: &Ha
     let Some(resource) = resource else {
         return Ok(match catalog.unavailable_in(&id.group) {
             Some(api) => kept(change, Hold::Unknown, &format!("the API {api} does not answer"), Vec::new()),
+            None if is_still_defined(view, id)? => kept(
+                change,
+                Hold::Unknown,
+                "its CustomResourceDefinition exists, but serves no version of it",
+                Vec::new(),
+            ),
             None => change.noting("its API is gone"),
         });
     };
@@ -76,6 +106,12 @@ fn decide(view: View, app: usize, id: &ObjectId, entry: &Entry, wanted_uids: &Ha
     // Anyone who can edit the record can list an object in it, so only the object's own marks count.
     if !marks::is_member(live, &request.id, id) {
         return Ok(change.noting("no longer this app's"));
+    }
+    if context
+        .wanted(id)
+        .is_some_and(|object| matches!(object.manifest.settings.handling, Handling::Exists | Handling::Ignore))
+    {
+        return Ok(released(context, change, live).noting("another app of this run needs it"));
     }
     let is_wanted = context.wanted(id).is_some() || wanted_uids.contains(live.uid());
     if is_wanted && id.key() != kinds::NAMESPACE {
@@ -99,6 +135,23 @@ fn decide(view: View, app: usize, id: &ObjectId, entry: &Entry, wanted_uids: &Ha
         Some(loss) => kept(change, Hold::Guarded(Guard::DataLoss), &loss, Vec::new()),
         None => change,
     })
+}
+
+/// Discovery leaves out a kind whose versions are all unserved, and lags behind a server that has just started.
+fn is_still_defined(view: View, id: &ObjectId) -> Result<bool, Halt> {
+    let Some(crds) = view.facts.catalog.preferred(kinds::CRD) else { return Ok(false) };
+    let listed = match view.facts.list(Selection::new(crds.clone(), "").metadata_only())? {
+        Ok(listed) => listed,
+        Err(failure) => return Ok(!failure.is_forbidden()),
+    };
+    let in_group = listed.iter().filter(|crd| crd.name().split_once('.').is_some_and(|(_, group)| group == id.group));
+    let defines = Halt::gather(in_group.map(|crd| {
+        Ok(match view.facts.object(crds, &ObjectId::of(crd))? {
+            Ok(crd) => crd.as_ref().is_some_and(|crd| crd.text("/spec/names/kind") == id.kind),
+            Err(_) => true,
+        })
+    }))?;
+    Ok(defines.contains(&true))
 }
 
 /// Why an object leaves the app without being deleted.
@@ -156,6 +209,13 @@ fn kept(mut change: Change, hold: Hold, why: &str, details: Vec<String>) -> Chan
     Change { action: Action::Keep, hold: Some(hold), write: Write::Nothing, notes: Vec::new(), ..change }
 }
 
+/// No flag lifts this, so the hint names none.
+fn kept_for(change: Change, holds: &str, wanted: Vec<String>, hint: &str) -> Change {
+    let mut change = kept(change, Hold::Guarded(Guard::Cascade), &format!("{holds} what is still wanted"), wanted);
+    change.warnings.iter_mut().for_each(|warning| warning.hints = vec![hint.into()]);
+    change
+}
+
 fn guard_contents(view: View, fate: &Fate, change: Change) -> Result<Change, Halt> {
     let Some(live) = change.live.clone().filter(|live| change.action == Action::Delete && !live.is_terminating())
     else {
@@ -172,25 +232,23 @@ fn guard_contents(view: View, fate: &Fate, change: Change) -> Result<Change, Hal
     let cascade = Hold::Guarded(Guard::Cascade);
     let others = count(contents.foreign.len(), "object");
     Ok(if !contents.wanted.is_empty() {
-        let mut change = kept(change, cascade, &format!("{holds} what is still wanted"), contents.wanted);
-        change
-            .warnings
-            .iter_mut()
-            .for_each(|warning| warning.hints = vec!["declare it again, or remove those too".into()]);
-        change
+        kept_for(change, holds, contents.wanted, "declare it again, or remove those too")
     } else if !contents.foreign.is_empty() && !options.allows(Guard::Cascade) {
         kept(change, cascade, &format!("{holds} {others} that this run does not delete"), contents.foreign)
     } else if let Some(why) = contents.unknown.filter(|_| !options.allows(Guard::Cascade)) {
         kept(change, Hold::Unknown, &why, Vec::new())
-    } else if contents.has_foreign_claims
-        && view.context.app(change.app).intent != Intent::Delete
-        && !options.allows(Guard::DataLoss)
+    } else if let Some(loss) = contents
+        .loss
+        .as_ref()
+        .filter(|_| view.context.app(change.app).intent != Intent::Delete && !options.allows(Guard::DataLoss))
     {
-        kept(change, Hold::Guarded(Guard::DataLoss), "it holds claims", contents.foreign)
+        kept(change, Hold::Guarded(Guard::DataLoss), loss, contents.foreign)
     } else if contents.foreign.is_empty() {
         change
     } else {
-        change.noting(format!("takes {others} with it: {}", listing(contents.foreign, 5).join(", ")))
+        let mut change = change.noting(format!("takes {others} with it: {}", listing(contents.foreign, 5).join(", ")));
+        change.notes.extend(contents.loss.map(|loss| format!("DATA LOSS: {loss}")));
+        change
     })
 }
 

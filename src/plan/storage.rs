@@ -3,46 +3,66 @@
 use serde_json::Value;
 
 use super::{Halt, View, cascade};
-use crate::model::{Json, ObjectId, Selection, kinds, listing};
+use crate::model::kinds::{self, Kind};
+use crate::model::{Json, ObjectId, Selection, listing};
 
 /// Why it would, or might.
 pub(super) fn loss(view: View, id: &ObjectId, live: &Value) -> Result<Option<String>, Halt> {
-    match id.key() {
+    let is_custom = !kinds::is_built_in_group(&id.group);
+    let holders: &[Kind] = match id.key() {
         kinds::CLAIM | kinds::VOLUME => return Ok(Some("it holds data".into())),
         kinds::CLUSTER_API_CLUSTER => return Ok(Some("it stands for a whole cluster".into())),
-        kinds::STATEFUL_SET => {}
-        (group, _) if kinds::is_built_in_group(group) => return Ok(None),
-        _ => {}
-    }
-    let Some(claims) = view.facts.catalog.preferred(kinds::CLAIM) else { return Ok(None) };
-    let claims = match view.facts.list(Selection::new(claims.clone(), &id.namespace).metadata_only())? {
-        Ok(claims) => claims,
-        Err(failure) => return Ok(Some(format!("it may own claims, which cannot be listed ({failure})"))),
+        _ if !id.namespace.is_empty() => &[kinds::CLAIM],
+        _ if is_custom => &[kinds::CLAIM, kinds::VOLUME, kinds::NAMESPACE],
+        _ => &[],
     };
-    let owned = Halt::gather(
-        claims
-            .iter()
-            .map(|claim| Ok(descends_from(view, claim, live.uid(), cascade::DEEPEST_OWNER)?.then(|| claim.name()))),
-    )?;
-    let names: Vec<&str> = owned.into_iter().flatten().collect();
-    Ok((!names.is_empty()).then(|| format!("it owns PersistentVolumeClaim {}", listing(names, 3).join(", "))))
+    // Other kinds own claims so seldom that a user who may not see claims can still prune them.
+    let is_suspect = is_custom || id.key() == kinds::STATEFUL_SET;
+    let losses = Halt::gather(holders.iter().map(|kind| owned(view, *kind, live, is_suspect)))?;
+    Ok(losses.into_iter().flatten().next())
 }
 
-fn descends_from(view: View, object: &Value, ancestor: &str, depth: usize) -> Result<bool, Halt> {
+/// Names the objects of this kind that the garbage collector would delete after `live`.
+fn owned(view: View, kind: Kind, live: &Value, is_suspect: bool) -> Result<Option<String>, Halt> {
+    let Some(resource) = view.facts.catalog.preferred(kind) else { return Ok(None) };
+    let objects = match view.facts.list(Selection::new(resource.clone(), live.namespace()).metadata_only())? {
+        Ok(objects) => objects,
+        Err(failure) if failure.is_forbidden() && !is_suspect => return Ok(None),
+        Err(failure) => return Ok(Some(format!("it may own a {}, and those cannot be listed ({failure})", kind.1))),
+    };
+    let descents =
+        Halt::gather(objects.iter().map(|object| descent(view, object, live.uid(), cascade::DEEPEST_OWNER)))?;
+    let names = |wanted: Descent| {
+        let matching = objects.iter().zip(&descents).filter(|(_, descent)| **descent == wanted);
+        let names = listing(matching.map(|(object, _)| object.name()), 3);
+        (!names.is_empty()).then(|| format!("{} {}", kind.1, names.join(", ")))
+    };
+    let possible = names(Descent::Unknown).filter(|_| is_suspect);
+    Ok(names(Descent::Certain)
+        .map(|names| format!("it owns {names}"))
+        .or(possible.map(|names| format!("it may own {names}, whose owners cannot all be read"))))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Descent {
+    None,
+    Unknown,
+    Certain,
+}
+
+fn descent(view: View, object: &Value, ancestor: &str, depth: usize) -> Result<Descent, Halt> {
     // A Pod's claim is scratch space that goes with it at every rollout.
-    for reference in object
-        .items("/metadata/ownerReferences")
-        .iter()
-        .filter(|owner| depth > 0 && owner.text("/kind") != kinds::POD.1)
-    {
+    let references =
+        object.items("/metadata/ownerReferences").iter().filter(|owner| owner.text("/kind") != kinds::POD.1);
+    let descents = Halt::gather(references.map(|reference| {
         if reference.text("/uid") == ancestor {
-            return Ok(true);
+            return Ok(Descent::Certain);
         }
-        if let Ok(Some(owner)) = cascade::owner(view, object, reference)?
-            && descends_from(view, &owner, ancestor, depth - 1)?
-        {
-            return Ok(true);
+        match cascade::owner(view, object, reference)? {
+            Ok(None) => Ok(Descent::None),
+            Ok(Some(owner)) if depth > 0 => descent(view, &owner, ancestor, depth - 1),
+            _ => Ok(Descent::Unknown),
         }
-    }
-    Ok(false)
+    }))?;
+    Ok(descents.into_iter().max().unwrap_or(Descent::None))
 }

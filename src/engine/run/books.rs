@@ -91,10 +91,12 @@ impl<'a> Books<'a> {
                 let app = book.app;
                 move |object| object.app == app
             });
-            let revision =
-                async { if is_revision { store::save_revision(cluster, &id, number, objects).await } else { Ok(()) } };
-            let (record, revision) = futures::join!(book.save(cluster, widened, Outcome::Unfinished), revision);
-            if let (Ok(()), Err(failure)) = (&record, revision) {
+            // The record comes first, since nothing else would lead a later run to the revision's Secrets.
+            let record = book.save(cluster, widened, Outcome::Unfinished).await;
+            if record.is_ok()
+                && is_revision
+                && let Err(failure) = store::save_revision(cluster, &id, number, objects).await
+            {
                 let problem = Problem::new(format!(
                     "the manifests of revision {number} of app {id} could not be stored: {failure}"
                 ));

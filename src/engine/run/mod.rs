@@ -18,7 +18,7 @@ use self::locking::Locks;
 use super::{ObjectReport, Planned, Report, Session};
 use crate::model::Problem;
 use crate::model::record::{GitState, Outcome};
-use crate::plan::{Hold, Intent, Outline};
+use crate::plan::{Change, Context, Hold, Intent, Outline};
 
 /// After a failure or an interruption, the last writes must not sit out a long outage.
 const PARTING_PATIENCE: Duration = Duration::from_secs(10);
@@ -63,22 +63,27 @@ pub async fn run(session: &Session, mut planned: Planned, approval: Approval, se
         began: false,
         duration: Duration::ZERO,
     };
+    let mut reconsidered = None;
     match locked {
         Ok(()) if planned.has_work() => {
-            execute(session, &planned, &locks, settings, started + session.timeout, &mut report).await
+            reconsidered =
+                Some(execute(session, &planned, &locks, settings, started + session.timeout, &mut report).await);
         }
         Ok(()) => {}
         Err(problems) => report.problems = problems.0,
     }
     locks.release(&session.cluster.with_patience(PARTING_PATIENCE)).await;
     if report.problems.is_empty() {
-        report.problems.extend(unfinished_deletion(&report));
+        report
+            .problems
+            .extend(unfinished_deletion(&report.plan.context, reconsidered.as_ref().unwrap_or(&report.plan.removals)));
     }
     report.outcome = outcome(session, report.problems.is_empty(), report.plan.counts().skipped);
     report.duration = started.elapsed();
     report
 }
 
+/// Returns the removals as they turned out.
 async fn execute(
     session: &Session,
     planned: &Planned,
@@ -86,7 +91,7 @@ async fn execute(
     settings: &RunSettings,
     deadline: Instant,
     report: &mut Report,
-) {
+) -> Vec<Change> {
     let fenced = session.cluster.fenced(locks.fences());
     let execution = Execution::new(session, planned, &fenced, deadline, settings.strict_waves);
     let mut books = Books::new(session, planned, settings, |app| locks.holds(app));
@@ -122,6 +127,7 @@ async fn execute(
     report.objects = execution.reports();
     report.summaries = books.summaries();
     report.problems = problems;
+    execution.removals.take()
 }
 
 fn outcome(session: &Session, is_clean: bool, skipped: usize) -> Outcome {
@@ -134,19 +140,10 @@ fn outcome(session: &Session, is_clean: bool, skipped: usize) -> Outcome {
 }
 
 /// A guard's refusal is an answer, but an object that could not be checked leaves a `delete` undone.
-fn unfinished_deletion(report: &Report) -> Option<Problem> {
-    let context = &report.plan.context;
-    let left = report
-        .plan
-        .removals
-        .iter()
-        .find(|change| change.hold == Some(Hold::Unknown) && context.app(change.app).intent == Intent::Delete)?;
-    let causes = report
-        .plan
-        .removals
-        .iter()
-        .filter(|change| change.hold == Some(Hold::Unknown))
-        .flat_map(|change| &change.warnings);
+fn unfinished_deletion(context: &Context, removals: &[Change]) -> Option<Problem> {
+    let unknown = || removals.iter().filter(|change| change.hold == Some(Hold::Unknown));
+    let left = unknown().find(|change| context.app(change.app).intent == Intent::Delete)?;
+    let causes = unknown().flat_map(|change| &change.warnings);
     let problem = Problem::new(format!("app {} is not fully deleted", context.app(left.app).id));
     Some(
         problem

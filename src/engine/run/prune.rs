@@ -12,7 +12,7 @@ use super::write::MOST_CONFLICTS;
 use crate::cluster::Cluster;
 use crate::engine::{State, inquire};
 use crate::model::record::Outcome;
-use crate::model::{Json, kinds};
+use crate::model::{Json, ObjectId, kinds};
 use crate::plan::{self, Action, Change, Facts, View};
 
 impl Execution<'_> {
@@ -48,14 +48,18 @@ impl Execution<'_> {
         // The first deletion takes a lock with it, which must not stop the others.
         let unfenced = self.session.cluster.until(self.stop.clone());
         join_all(homes.clone().map(|(node, _)| self.remove(Turn { removal: true, node }, &unfenced))).await;
-        let mut has_stayed = false;
+        let (reports, mut has_stayed) = (self.reports(), false);
         for (node, change) in homes {
-            match self.removals.borrow()[node].action {
-                Action::Delete | Action::Forget => books.lose(&change.id.name),
+            match reports[self.plan.steps.len() + node].state {
+                State::Deleted | State::Applied => books.lose(&change.id.name),
                 _ => has_stayed = true,
             }
         }
-        if has_stayed && let Err(problem) = books.close(scribe, &self.ledger(), |_| Outcome::Succeeded).await {
+        // After a failure the record is right as it is: it still lists the Namespace.
+        if has_stayed
+            && !self.stop.is_cancelled()
+            && let Err(problem) = books.close(scribe, &self.ledger(), |_| Outcome::Succeeded).await
+        {
             self.fail(problem);
         }
     }
@@ -111,12 +115,21 @@ impl Execution<'_> {
         Ok(())
     }
 
+    /// Whether the run has changed this object's CRD, which may no longer serve the version that was read.
+    fn redefines(&self, removal: &Change) -> bool {
+        let name = removal.resource.as_ref().map(|resource| resource.qualified_name()).unwrap_or_default();
+        self.plan
+            .context
+            .wanted(&ObjectId::new(kinds::CRD, "", &name))
+            .is_some_and(|crd| self.plan.steps.iter().any(|step| step.id == crd.id && step.is_active()))
+    }
+
     async fn reconsider(&self, turn: Turn) -> Result<Change, Halted> {
         let (context, planned) = (&*self.plan.context, &self.plan.removals[turn.node]);
         let deciding = async {
             let cluster = &self.session.cluster;
             // APIs may have come or gone since the plan was made, not least through it.
-            let catalog = if planned.id.key() == kinds::NAMESPACE {
+            let catalog = if planned.id.key() == kinds::NAMESPACE || self.redefines(planned) {
                 cluster.catalog().await?.into()
             } else {
                 self.catalog.clone()

@@ -7,9 +7,11 @@ use futures::FutureExt;
 use futures::future::join_all;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
+use tokio_util::sync::CancellationToken;
 
+use super::PARTING_PATIENCE;
 use super::execution::{Execution, Halted, Rest, Turn};
-use crate::cluster::Written;
+use crate::cluster::{Cluster, Written};
 use crate::engine::{State, inquire};
 use crate::graph::Node;
 use crate::model::{Failure, Handling, Json, Problem, Reply, Resource, kinds};
@@ -183,23 +185,55 @@ impl Execution<'_> {
         let (Write::Create(body) | Write::Replace(body)) = &step.write else {
             return Ok(self.modify(step, resource).await);
         };
-        if let Some(old) = &step.live {
-            let leaving = match old.is_terminating() {
-                true => Ok(Some(Value::clone(old))),
-                false => self.cluster.delete(resource, old, false).await,
-            };
-            match leaving {
-                Ok(Some(leaving)) => self.unless_stopped(self.await_gone(turn, step, leaving.into())).await?,
-                Ok(None) => {}
+        // Once the old object is deleted, stopping would leave nothing in its place. So a replacement gets time to finish.
+        let is_replacement = matches!(step.write, Write::Replace(_));
+        let grace = if is_replacement { PARTING_PATIENCE } else { Duration::ZERO };
+        let mut leaving = step.live.as_deref().cloned();
+        if let Some(old) = leaving.take_if(|old| !old.is_terminating()) {
+            match self.cluster.delete(resource, &old, false).await {
+                Ok(lingering) => leaving = lingering,
                 Err(failure) => return Ok(Err(failure)),
             }
         }
-        let mut body = Value::clone(body);
-        // The server ignores a version when it creates, and no object has this one: so the apply takes over nothing that has just appeared.
-        if kinds::is_built_in_group(&step.id.group) {
-            body.put(&["metadata", "resourceVersion"], "1".into());
+        let cluster = if is_replacement { self.cluster.until(CancellationToken::new()) } else { self.cluster.clone() };
+        let creating = async {
+            if let Some(leaving) = leaving {
+                self.await_gone(turn, step, leaving.into()).await?;
+            }
+            Ok(self.create(&cluster, step, resource, body).await)
+        };
+        if step.live.is_none() {
+            return creating.await;
         }
-        Ok(self.cluster.apply(resource, &body, &self.plan.context.managers[step.app], false).await)
+        let created = tokio::select! {
+            created = creating => created,
+            () = self.stop.cancelled().then(|()| sleep(grace)) => Err(Halted),
+        };
+        if is_replacement && created.is_err() {
+            let problem =
+                Problem::new(format!("{} was deleted to be replaced, and has not been created again", step.id));
+            self.warn([problem.at(step.origin.as_ref()).hint("deploy again to create it")]);
+        }
+        created
+    }
+
+    /// Creates by applying, and takes over nothing that has just appeared: the server ignores a version when it
+    /// creates, and no object has this one.
+    async fn create(&self, cluster: &Cluster, step: &Change, resource: &Resource, body: &Value) -> Reply<Written> {
+        let manager = &self.plan.context.managers[step.app];
+        let mut guarded = body.clone();
+        guarded.put(&["metadata", "resourceVersion"], "1".into());
+        match cluster.apply(resource, &guarded, manager, false).await {
+            // An aggregated API may refuse the version instead of ignoring it.
+            Err(failure)
+                if !kinds::is_built_in_group(&step.id.group)
+                    && (failure.is_conflict() || failure.message.to_lowercase().contains("resourceversion"))
+                    && cluster.get(resource, &step.id.namespace, &step.id.name).await == Ok(None) =>
+            {
+                cluster.apply(resource, body, manager, false).await
+            }
+            created => created,
+        }
     }
 
     /// Changes the object that was read, and never a successor of the same name.

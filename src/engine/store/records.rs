@@ -163,8 +163,9 @@ async fn replace(cluster: &Cluster, head: Value, stored: Option<&StoredRecord>) 
     }
 }
 
-/// Removes a record that has no entries, and so no parts.
+/// Removes a record that has no entries. Any parts are those of a killed run, or of a record that was lost.
 pub(in crate::engine) async fn erase(cluster: &Cluster, app: &AppId, stored: &StoredRecord) -> Reply<()> {
+    sweep(cluster, config_maps(), app, "part", |_| false).await?;
     let head =
         json!({"metadata": {"name": name_of(app), "namespace": app.namespace, "resourceVersion": stored.version}});
     cluster.delete(&config_maps(), &head, false).await.map(drop)
