@@ -45,7 +45,7 @@ fn a_revision_says_when_who_and_from_which_commit() {
         json!([2, account.user, commit.trim(), true, null, "partial"]),
     ];
     assert_eq!(revisions(&world, "shop").iter().map(brief).collect::<Vec<_>>(), expected);
-    let shown = world.kswell("history -a shop 1").succeeds().says("colour: blue").says("password: (hidden)");
+    let shown = world.kswell("history -a shop 1").succeeds().says("colour: blue").says("password: \"(hidden)\"");
     shown.never_says("first-password").never_says(&BASE64_STANDARD.encode("first-password"));
 }
 

@@ -80,7 +80,8 @@ fn markdown_is_a_comment_in_which_manifests_stay_text() {
         .write("app/a.json", config_map("a", "```\n</details>\n# title\n"))
         .write("app/role.json", role.to_string())
         .remove("app/old.json");
-    insta::assert_snapshot!(world.kswell("diff -o markdown app").succeeds().snapshot());
+    let comment = world.kswell("diff -o markdown app").succeeds().snapshot();
+    insta::assert_snapshot!(comment.replace(&world.plane().server().replace(':', "&#58;"), "[server]"));
     world
         .kswell("graph -o mermaid app")
         .succeeds()
