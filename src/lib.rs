@@ -13,6 +13,7 @@ mod plan;
 mod programs;
 mod sandbox;
 mod source;
+mod stack;
 
 /// Runs the command line of this process.
 pub fn main() -> std::process::ExitCode {

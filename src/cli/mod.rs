@@ -64,6 +64,7 @@ async fn run(ui: &Ui, command: Command) -> anyhow::Result<Exit> {
         Command::Logs(args) => commands::logs::logs(ui, args).await,
         Command::History(args) => commands::history::history(ui, args).await,
         Command::List(args) => commands::list::list(ui, args).await,
+        Command::Stack(args) => commands::stack::stack(ui, args).await,
         Command::Sandbox(args) => commands::sandbox::sandbox(ui, args).await,
         Command::Completions { shell } => {
             ui.printer.out_verbatim(&args::completions(shell));

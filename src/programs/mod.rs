@@ -1,6 +1,7 @@
 //! This machine: running other programs, and kswell's own files.
 
 pub mod git;
+pub mod helm;
 mod home;
 mod program;
 

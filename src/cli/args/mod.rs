@@ -3,6 +3,7 @@
 mod flags;
 #[cfg(test)]
 mod generated;
+pub mod stack;
 mod values;
 
 use std::path::PathBuf;
@@ -75,6 +76,12 @@ pub enum Command {
     /// List apps
     #[command(alias = "ls", after_help = examples(&[("List the apps of every namespace", "kswell list -A")]))]
     List(ListArgs),
+    /// Deploy a stack: many apps, to many clusters, from one file
+    #[command(after_help = examples(&[
+        ("Start a stack, and try it in a sandbox", "kswell stack init && kswell stack deploy -t dev"),
+        ("Deploy to production what works on staging", "kswell stack promote -t prod"),
+    ]))]
+    Stack(stack::StackArgs),
     /// Run a local control plane, with no cluster and no Docker
     #[command(after_help = examples(&[("Look at it with kubectl", "kubectl --kubeconfig \"$(kswell sandbox kubeconfig)\" get pods -A")]))]
     Sandbox(SandboxArgs),
@@ -298,6 +305,7 @@ impl Command {
             Self::History(_) => "history",
             Self::Rollback(_) => "rollback",
             Self::List(_) => "list",
+            Self::Stack(args) => args.name(),
             Self::Sandbox(_) => "sandbox",
             Self::Completions { .. } => "completions",
         }
@@ -312,6 +320,7 @@ impl Command {
             | Self::Status(StatusArgs { output, .. })
             | Self::History(HistoryArgs { output, .. })
             | Self::List(ListArgs { output, .. }) => output.format,
+            Self::Stack(args) => args.output,
             Self::Sandbox(args) => args.output,
             Self::Graph(GraphArgs { output: GraphFormat::Json, .. }) => Format::Json,
             Self::Graph(GraphArgs { output: GraphFormat::Markdown, .. }) => Format::Markdown,
@@ -337,6 +346,7 @@ impl Command {
             Self::Deploy(DeployArgs { apply, .. })
             | Self::Delete(DeleteArgs { apply, .. })
             | Self::Rollback(RollbackArgs { apply, .. }) => Some(apply),
+            Self::Stack(args) => args.apply_flags(),
             _ => None,
         }
     }

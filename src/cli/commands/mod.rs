@@ -9,4 +9,5 @@ pub mod list;
 pub mod logs;
 pub mod rollback;
 pub mod sandbox;
+pub mod stack;
 pub mod status;

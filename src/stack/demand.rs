@@ -1,0 +1,218 @@
+//! Which on-demand apps belong on a target, and why.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use super::render::{Capabilities, Rendered, Renderer, Secrets};
+use super::{App, Stack, Target};
+use crate::model::{Catalog, GroupKind, Handling, Json, Manifest, Problem, Problems, kinds};
+
+/// Something that asks for apps, by name or through their APIs.
+#[derive(Clone)]
+pub struct User {
+    pub name: String,
+    pub needs: BTreeSet<String>,
+    pub uses: BTreeSet<GroupKind>,
+    /// It is deployed from the stack file in this run, so a need that cannot be met is an error.
+    pub is_declared: bool,
+}
+
+/// What a cluster has already. Empty when there is none to ask.
+#[derive(Default)]
+pub struct Present {
+    pub catalog: Catalog,
+    /// The stack's apps that have a record or marked CRDs there. Their APIs are not someone else's.
+    pub known: BTreeSet<String>,
+}
+
+#[derive(Default)]
+pub struct Demand {
+    /// The on-demand apps that are wanted, each with the first reason, such as `shop uses example.com/Widget`.
+    pub reasons: BTreeMap<String, String>,
+    /// For each declared user, the apps that come before it, by name or for their APIs.
+    pub needs: BTreeMap<String, BTreeSet<String>>,
+}
+
+/// Whether one of `provided`, in which an empty kind stands for a whole group, is `kind`.
+pub fn covers(provided: &[GroupKind], kind: &GroupKind) -> bool {
+    provided.iter().any(|own| own.group == kind.group && (own.kind.is_empty() || own.kind == kind.kind))
+}
+
+/// The kinds of the CRDs, and the groups of the APIServices.
+fn defined_by(manifests: &[Manifest]) -> Vec<GroupKind> {
+    let definitions = manifests.iter().filter(|manifest| {
+        matches!(manifest.api().key(), kinds::CRD | kinds::API_SERVICE)
+            && !matches!(manifest.settings.handling, Handling::Exists | Handling::Ignore)
+    });
+    definitions.map(|it| GroupKind::new(it.body.text("/spec/group"), it.body.text("/spec/names/kind"))).collect()
+}
+
+/// The custom kinds that these objects are of, but do not define.
+pub fn used_by(manifests: &[Manifest]) -> BTreeSet<GroupKind> {
+    let defined = defined_by(manifests);
+    let written = manifests.iter().filter(|manifest| manifest.settings.handling != Handling::Ignore);
+    let used = written.map(|manifest| manifest.api().group_kind());
+    used.filter(|kind| !kinds::is_built_in_group(&kind.group) && !covers(&defined, kind)).collect()
+}
+
+pub struct Resolver<'a> {
+    stack: &'a Stack,
+    target: &'a Target,
+    rendered: &'a BTreeMap<String, Rendered>,
+    present: &'a Present,
+    provided: BTreeMap<&'a str, Vec<GroupKind>>,
+}
+
+impl<'a> Resolver<'a> {
+    /// `rendered` holds at least every on-demand app that the target selects.
+    pub fn new(
+        stack: &'a Stack,
+        target: &'a Target,
+        rendered: &'a BTreeMap<String, Rendered>,
+        present: &'a Present,
+    ) -> Self {
+        let provided = stack.apps.values().filter(|app| app.is_selected_for(target)).map(|app| {
+            let defined = rendered.get(&app.name).map(|app| defined_by(&app.manifests)).unwrap_or_default();
+            (app.name.as_str(), [defined, app.provides.clone()].concat())
+        });
+        Self { stack, target, rendered, present, provided: provided.collect() }
+    }
+
+    pub fn user(&self, app: &App) -> User {
+        let mut uses = self.rendered.get(&app.name).map(|app| used_by(&app.manifests)).unwrap_or_default();
+        uses.retain(|kind| !covers(&app.provides, kind));
+        User { name: app.name.clone(), needs: app.needs.iter().cloned().collect(), uses, is_declared: true }
+    }
+
+    pub fn demand(&self, users: Vec<User>) -> Result<Demand, Problems> {
+        let (mut demand, mut problems) = (Demand::default(), Vec::new());
+        let mut by_name: VecDeque<User> = users.into();
+        // Every name is followed before any API, since a name settles the choice between two providers.
+        let mut by_api = VecDeque::new();
+        loop {
+            let (user, wanted) = if let Some(user) = by_name.pop_front() {
+                by_api.extend(user.uses.iter().map(|kind| (user.clone(), kind.clone())));
+                let named = user.needs.iter().map(|name| (self.named(&user, name), "needs it".to_owned())).collect();
+                (user, named)
+            } else if let Some((user, kind)) = by_api.pop_front() {
+                let provider = self.provider(&user, &kind, &demand);
+                (user, vec![(provider, format!("uses {kind}"))])
+            } else {
+                return Problems::unless(problems, demand);
+            };
+            for (found, why) in wanted {
+                let Some(app) = found.map_err(|problem| problems.push(problem)).ok().flatten() else { continue };
+                if user.is_declared && !leads_to(self.stack, &demand, &app.name, &user.name) {
+                    demand.needs.entry(user.name.clone()).or_default().insert(app.name.clone());
+                }
+                if app.on_demand && !demand.reasons.contains_key(&app.name) {
+                    demand.reasons.insert(app.name.clone(), format!("{} {why}", user.name));
+                    by_name.push_back(self.user(app));
+                }
+            }
+        }
+    }
+
+    fn is_served(&self, kind: &GroupKind) -> bool {
+        let catalog = &self.present.catalog;
+        catalog.unavailable_in(&kind.group).is_some()
+            || catalog.apis().any(|api| api.group == kind.group && (kind.kind.is_empty() || api.kind == kind.kind))
+    }
+
+    fn named(&self, user: &User, name: &str) -> Result<Option<&'a App>, Problem> {
+        match (self.stack.apps.get(name), self.provided.get(name)) {
+            (Some(app), Some(provided)) => {
+                let is_there = !provided.is_empty() && provided.iter().all(|kind| self.is_served(kind));
+                let is_someone_elses = app.on_demand && is_there && !self.present.known.contains(name);
+                Ok((!is_someone_elses).then_some(app))
+            }
+            _ if !user.is_declared => Ok(None),
+            _ => {
+                let (user, target) = (&user.name, &self.target.name);
+                Err(Problem::new(format!("app {user} needs {name}, which is not selected for target {target}"))
+                    .at(&self.stack.at(&format!("apps.{user}.needs")))
+                    .at(&self.stack.at(&format!("apps.{name}.select")))
+                    .hint(format!("give the target those labels, or give {user} the same `select`")))
+            }
+        }
+    }
+
+    fn provider(&self, user: &User, kind: &GroupKind, demand: &Demand) -> Result<Option<&'a App>, Problem> {
+        let offers = self.provided.iter().filter(|(_, provided)| covers(provided, kind));
+        let mut candidates: Vec<&App> = offers.filter_map(|(name, _)| self.stack.apps.get(*name)).collect();
+        if let Some(always) = candidates.iter().find(|app| !app.on_demand) {
+            // The graph orders an object after its own CRD, but knows nothing of `provides`.
+            return Ok(covers(&always.provides, kind).then_some(*always));
+        }
+        if self.is_served(kind) && candidates.iter().all(|app| !self.present.known.contains(&app.name)) {
+            return Ok(None);
+        }
+        let preferences: [&dyn Fn(&App) -> bool; 3] = [
+            &|app| user.needs.contains(&app.name),
+            &|app| demand.reasons.contains_key(&app.name),
+            // A tenant has no `needs` to choose with.
+            &|app| !user.is_declared && self.present.known.contains(&app.name),
+        ];
+        if let Some(prefers) = preferences.iter().find(|prefers| candidates.iter().any(|app| prefers(app))) {
+            candidates.retain(|app| prefers(app));
+        }
+        if candidates.len() < 2 {
+            return Ok(candidates.pop());
+        }
+        let names: Vec<&str> = candidates.iter().map(|app| app.name.as_str()).collect();
+        let problem = Problem::new(format!(
+            "{} uses {kind}, which more than one app provides: {}",
+            user.name,
+            names.join(" and ")
+        ))
+        .hint("choose one: name it in the user's `needs`, or keep the others off this target with `select`");
+        Err(names.iter().fold(problem, |problem, name| problem.at(&self.stack.at(&format!("apps.{name}")))))
+    }
+}
+
+/// Two apps may use each other's kinds. The second such need is then left to the order of their objects.
+fn leads_to(stack: &Stack, demand: &Demand, from: &str, to: &str) -> bool {
+    let (mut seen, mut ahead) = (BTreeSet::new(), vec![from]);
+    while let Some(name) = ahead.pop() {
+        if seen.insert(name) {
+            let declared = stack.apps.get(name).into_iter().flat_map(|app| &app.needs);
+            ahead.extend(declared.chain(demand.needs.get(name).into_iter().flatten()).map(String::as_str));
+        }
+    }
+    seen.contains(to)
+}
+
+/// An object whose API an app only lists under `provides` has no CRD to come after, so it waits for the API.
+pub fn await_listed_apis<'a>(providers: impl Iterator<Item = &'a App>, manifests: &mut [Manifest]) {
+    let listed: Vec<GroupKind> = providers.flat_map(|app| app.provides.clone()).collect();
+    for manifest in manifests.iter_mut().filter(|manifest| covers(&listed, &manifest.api().group_kind())) {
+        manifest.settings.wait_for_api = true;
+    }
+}
+
+/// A target's apps as an empty cluster would get them.
+pub struct Resolved {
+    /// In the order of their names.
+    pub apps: Vec<Rendered>,
+    /// `(app, app that it needs)`, as indexes into `apps`.
+    pub needs: Vec<(usize, usize)>,
+}
+
+/// Renders a target with no cluster: demand is the stack's own, and charts get the target's `kubernetesVersion`.
+pub fn resolve_offline(stack: &Stack, target: &Target, secrets: Secrets) -> Result<Resolved, Problems> {
+    let capabilities = Capabilities { kubernetes_version: target.kubernetes_version.clone(), ..Default::default() };
+    let mut rendered = Renderer::new(stack, target, &capabilities, secrets).apps(|_| true)?;
+    let always = || stack.apps.values().filter(|app| !app.on_demand && app.is_selected_for(target));
+    let present = Present::default();
+    let resolver = Resolver::new(stack, target, &rendered, &present);
+    let demand = resolver.demand(always().map(|app| resolver.user(app)).collect())?;
+    rendered.retain(|name, _| demand.reasons.contains_key(name) || always().any(|app| app.name == *name));
+    let names: Vec<String> = rendered.keys().cloned().collect();
+    let mut apps: Vec<Rendered> = rendered.into_values().collect();
+    for app in &mut apps {
+        await_listed_apis(names.iter().filter_map(|name| stack.apps.get(name)), &mut app.manifests);
+    }
+    let index = |name: &String| names.iter().position(|known| known == name);
+    let pairs = demand.needs.iter().flat_map(|(user, needs)| needs.iter().map(move |need| (user, need)));
+    let needs = pairs.filter_map(|(user, need)| index(user).zip(index(need))).collect();
+    Problems::unless(apps.iter().flat_map(|app| app.unmet.clone()).collect(), Resolved { apps, needs })
+}

@@ -1,0 +1,179 @@
+//! The stack file, `kswell.yaml`. `docs/stack.schema.json` describes it for editors.
+
+mod checks;
+mod field;
+mod read;
+mod tree;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::vars::Var;
+use crate::model::{GroupKind, Origin, Problem, Problems, nearest};
+use crate::{manifest, source};
+
+#[derive(Clone)]
+pub struct Stack {
+    pub name: String,
+    /// Holds the apps' records.
+    pub namespace: String,
+    pub vars: BTreeMap<String, Var>,
+    pub apps: BTreeMap<String, App>,
+    pub targets: BTreeMap<String, Target>,
+    /// Paths in the file start here. Empty for the working directory.
+    pub directory: PathBuf,
+    origin: Origin,
+}
+
+/// Its paths and its namespace may hold `${vars}`.
+#[derive(Clone)]
+pub struct App {
+    pub name: String,
+    /// Manifests, a kustomization, or with `is_chart` a Helm chart.
+    pub path: String,
+    pub is_chart: bool,
+    pub values: Vec<String>,
+    pub root: Option<String>,
+    pub namespace: Option<String>,
+    pub needs: Vec<String>,
+    pub select: BTreeMap<String, String>,
+    pub on_demand: bool,
+    /// An empty kind stands for the whole group.
+    pub provides: Vec<GroupKind>,
+}
+
+#[derive(Clone)]
+pub struct Target {
+    pub name: String,
+    pub place: Place,
+    pub labels: BTreeMap<String, String>,
+    pub vars: BTreeMap<String, Var>,
+    pub promote_from: Option<String>,
+    /// For a sandbox, and for charts when there is no cluster to ask.
+    pub kubernetes_version: Option<String>,
+    pub trace: Option<Trace>,
+}
+
+/// How a target's cluster is reached. A `config` is a path for [`Stack::path`].
+#[derive(Clone)]
+pub enum Place {
+    Context(String),
+    Sandbox,
+    Kind { name: Option<String>, config: Option<String> },
+    Eksctl { config: String },
+    ClusterApi { context: String, namespace: String, name: String },
+}
+
+#[derive(Clone)]
+pub struct Trace {
+    pub repo: String,
+    pub branch: Option<String>,
+    pub path: Option<String>,
+    pub omit_secrets: bool,
+}
+
+impl App {
+    pub fn is_selected_for(&self, target: &Target) -> bool {
+        self.select.iter().all(|(key, value)| target.labels.get(key) == Some(value))
+    }
+}
+
+impl Target {
+    /// Whether its own value for this var hides the shared one.
+    pub fn overrides(&self, name: &str) -> bool {
+        self.vars.get(name).is_some_and(|var| !matches!(var, Var::Unset))
+    }
+}
+
+impl Stack {
+    pub const FILE_NAME: &str = "kswell.yaml";
+
+    /// Reads a stack file, or the one in a directory.
+    pub fn load(path: &Path) -> Result<Self, Problems> {
+        let path = if path.is_dir() { path.join(Self::FILE_NAME) } else { path.into() };
+        let bytes = source::read_file(&path).map_err(|problem| Problem {
+            hints: vec!["--file names the stack file, and `kswell stack init` writes one".into()],
+            ..problem
+        })?;
+        Self::parse(&path, &bytes)
+    }
+
+    pub(super) fn parse(path: &Path, bytes: &[u8]) -> Result<Self, Problems> {
+        let (node, origin) = tree::parse(&path.display().to_string(), bytes)?;
+        let (stack, mut problems) = read::stack(&node, origin, path.parent().unwrap_or(Path::new("")));
+        problems.extend(checks::all(&stack));
+        problems.sort_by_key(|problem| problem.origins.first().map(|origin| origin.line));
+        Problems::unless(problems, stack)
+    }
+
+    /// The line of a field such as `apps.shop.needs[0]`.
+    pub fn at(&self, field: &str) -> Origin {
+        manifest::locate(&self.origin, field)
+    }
+
+    /// A path of the file, with the target's vars filled in, as seen from the working directory.
+    pub fn path(&self, target: &Target, written: &str, field: &str) -> Result<PathBuf, Problem> {
+        let path = self.directory.join(self.text(target, written, field)?);
+        // `-` would be standard input, or the start of another program's flag.
+        Ok(if path.to_string_lossy().starts_with('-') { Path::new(".").join(path) } else { path })
+    }
+
+    /// A string of the file, with the target's vars filled in.
+    pub fn text(&self, target: &Target, written: &str, field: &str) -> Result<String, Problem> {
+        let filled = super::vars::Vars::public(self, target).in_text(written);
+        filled.map_err(|problem| {
+            Problem { message: format!("{field}: {}", problem.message), ..problem }.at(&self.at(field))
+        })
+    }
+
+    pub fn target(&self, name: &str) -> Result<&Target, Problem> {
+        self.targets.get(name).ok_or_else(|| self.lacks("target", name, self.targets.keys()))
+    }
+
+    pub fn app(&self, name: &str) -> Result<&App, Problem> {
+        self.apps.get(name).ok_or_else(|| self.lacks("app", name, self.apps.keys()))
+    }
+
+    /// The targets that `words` choose, each a name or `label=value[,label=value]`, once each.
+    pub fn choose(&self, words: &[String]) -> Result<Vec<&Target>, Problem> {
+        let mut chosen: Vec<&Target> = Vec::new();
+        for word in words {
+            let found = if word.contains('=') { self.labelled(word)? } else { vec![self.target(word)?] };
+            for target in found {
+                if chosen.iter().all(|known| known.name != target.name) {
+                    chosen.push(target);
+                }
+            }
+        }
+        Ok(chosen)
+    }
+
+    fn labelled(&self, selector: &str) -> Result<Vec<&Target>, Problem> {
+        let has = |target: &Target, pair: &str| {
+            let found =
+                |(key, value): (&str, &str)| target.labels.get(key.trim()).is_some_and(|own| own == value.trim());
+            pair.split_once('=').is_some_and(found)
+        };
+        let found: Vec<_> =
+            self.targets.values().filter(|target| selector.split(',').all(|pair| has(target, pair))).collect();
+        if found.is_empty() {
+            let problem = Problem::new(format!("no target of stack {} has the labels {selector}", self.name));
+            return Err(problem.at(&self.at("targets")).hint("check the targets' `labels`"));
+        }
+        Ok(found)
+    }
+
+    fn lacks<'a>(&self, what: &str, name: &str, known: impl Iterator<Item = &'a String>) -> Problem {
+        let known: Vec<&str> = known.map(String::as_str).collect();
+        Problem::new(format!("stack {} has no {what} `{name}`", self.name)).hint(suggest(name, &known))
+    }
+}
+
+/// The hint for a `word` that should have been one of `known`.
+pub(super) fn suggest(word: &str, known: &[&str]) -> String {
+    match nearest(word, known.iter().copied()) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None if known.is_empty() => "there is none yet".into(),
+        None => format!("use one of: {}", known.join(", ")),
+    }
+}

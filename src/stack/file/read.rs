@@ -1,0 +1,217 @@
+//! The keys of the stack file, and what each may hold.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::field::Field;
+use super::tree::Node;
+use super::{App, Place, Stack, Target, Trace};
+use crate::model::{AppId, GroupKind, Origin, Problem};
+use crate::stack::vars::{self, Var};
+
+const VERSION: u64 = 1;
+const DEFAULT_NAMESPACE: &str = "kswell-system";
+
+pub const STACK_KEYS: &[&str] = &["version", "name", "namespace", "vars", "apps", "targets"];
+pub const APP_KEYS: &[&str] =
+    &["path", "chart", "values", "root", "namespace", "needs", "select", "onDemand", "provides"];
+pub const PLACE_KEYS: &[&str] = &["context", "sandbox", "kind", "eksctl", "clusterApi"];
+pub const TARGET_KEYS: &[&str] = &["labels", "vars", "promoteFrom", "kubernetesVersion", "trace"];
+pub const KIND_KEYS: &[&str] = &["name", "config"];
+pub const EKSCTL_KEYS: &[&str] = &["config"];
+pub const CLUSTER_API_KEYS: &[&str] = &["context", "namespace", "name"];
+pub const TRACE_KEYS: &[&str] = &["repo", "branch", "path", "omitSecrets"];
+
+pub fn stack(node: &Node, origin: Origin, directory: &Path) -> (Stack, Vec<Problem>) {
+    let problems = RefCell::default();
+    let mut file = Field::root(node, &origin, &problems);
+    // What a newer format's keys mean is not known, so they are not read.
+    let is_readable = is_known_version(&file.get("version"));
+    if !is_readable {
+        file.node = &Node::Null;
+    }
+    file.allow(STACK_KEYS);
+    for key in ["apps", "targets"].into_iter().filter(|key| is_readable && !file.has(key)) {
+        file.get(key).refuse("is missing", "`kswell stack init` writes a starter that shows it");
+    }
+    let namespace = file.get("namespace");
+    let stack = Stack {
+        name: if is_readable { label(&file.get("name"), "platform") } else { String::new() },
+        namespace: if namespace.is_null() { DEFAULT_NAMESPACE.into() } else { label(&namespace, DEFAULT_NAMESPACE) },
+        vars: variables(&file.get("vars")),
+        apps: file.get("apps").entries().iter().map(|(name, field)| ((*name).into(), app(name, field))).collect(),
+        targets: (file.get("targets").entries().iter())
+            .map(|(name, field)| ((*name).into(), target(name, field)))
+            .collect(),
+        directory: directory.into(),
+        origin: origin.clone(),
+    };
+    (stack, problems.into_inner())
+}
+
+fn is_known_version(field: &Field) -> bool {
+    match field.required("1").as_str() {
+        "" | "1" | "1.0" => {}
+        text if text.parse::<u64>().is_ok_and(|version| version > VERSION) => {
+            field.refuse(&format!("is {text}, and this kswell reads up to version {VERSION}"), "upgrade kswell");
+            return false;
+        }
+        _ => field.refuse("is not a version of the stack format", format!("write `version: {VERSION}`")),
+    }
+    true
+}
+
+/// A name that fits a namespace.
+fn label(field: &Field, example: &str) -> String {
+    let text = field.required(example);
+    if AppId::name_from(&text) != text {
+        field.refuse("is not a valid name", "use up to 63 lower-case letters, digits and dashes");
+    }
+    text
+}
+
+fn variables(field: &Field) -> BTreeMap<String, Var> {
+    let variable = |(name, field): (&str, Field)| {
+        if !vars::is_name(name) {
+            field.refuse("cannot name a var", "use letters, digits, `_`, `-` and `.`");
+        }
+        let is_env = |key: &str| key.replace(['_', '-'], "").eq_ignore_ascii_case("fromEnv");
+        let var = match field.node {
+            Node::Null => Var::Unset,
+            Node::Scalar { value, text } => Var::Plain { value: value.clone(), text: Some(text.clone()) },
+            Node::Map(entries) if entries.iter().any(|(key, _)| is_env(key)) => {
+                field.allow(&["fromEnv"]);
+                Var::Secret { variable: field.get("fromEnv").required("DB_PASSWORD"), given: None }
+            }
+            other => Var::Plain { value: other.to_json(), text: None },
+        };
+        (name.to_owned(), var)
+    };
+    field.entries().into_iter().map(variable).collect()
+}
+
+fn app(name: &str, field: &Field) -> App {
+    if !AppId::is_valid_name(name) {
+        field.refuse("cannot name an app", "use up to 63 lower-case letters, digits, dashes and dots");
+    }
+    field.allow(APP_KEYS);
+    let texts = |key, example| field.get(key).items().iter().map(|item| item.required(example)).collect::<Vec<_>>();
+    let is_chart = field.has("chart");
+    if is_chart == field.has("path") {
+        field.refuse(
+            "needs either `path` or `chart`",
+            "`path` is manifests or a kustomization, and `chart` a Helm chart",
+        );
+    }
+    if !is_chart && field.has("values") {
+        field.get("values").refuse("is only for a chart", "replace `path` with `chart`, or remove it");
+    }
+    let source = ["chart", "path"].into_iter().find(|key| field.has(key));
+    App {
+        name: name.into(),
+        path: source.map(|key| field.get(key).required("apps/shop")).unwrap_or_default(),
+        is_chart,
+        values: texts("values", "values.yaml"),
+        root: field.get("root").text(),
+        namespace: field.get("namespace").text(),
+        needs: texts("needs", "ingress"),
+        select: field.get("select").labels(),
+        on_demand: field.get("onDemand").flag(),
+        provides: field.get("provides").items().iter().filter_map(provided).collect(),
+    }
+}
+
+/// `group` or `group/Kind`. A version in between is allowed, and means nothing.
+fn provided(field: &Field) -> Option<GroupKind> {
+    let text = field.required("example.com/Widget");
+    let is_kind = |word: &str| word.starts_with(char::is_uppercase) && word.chars().all(char::is_alphanumeric);
+    let is_version = |word: &str| word.strip_prefix('v').is_some_and(|rest| rest.starts_with(char::is_numeric));
+    let found = match *text.split('/').collect::<Vec<_>>() {
+        [group] => Some((group, "")),
+        [group, version] if is_version(version) => Some((group, "")),
+        [group, kind] if is_kind(kind) => Some((group, kind)),
+        [group, version, kind] if is_version(version) && is_kind(kind) => Some((group, kind)),
+        _ => None,
+    };
+    let found = found.filter(|(group, _)| group.contains('.') && group.split('.').all(AppId::is_valid_name));
+    if found.is_none() && !text.is_empty() {
+        field.refuse("is not an API", "write a group, such as example.com, or a kind, such as example.com/Widget");
+    }
+    found.map(GroupKind::from)
+}
+
+fn target(name: &str, field: &Field) -> Target {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
+    if !name.starts_with(|c: char| c.is_ascii_alphanumeric()) || name.len() > 63 || !name.chars().all(is_allowed) {
+        field.refuse("cannot name a target", "use up to 63 letters, digits, `-`, `_` and `.`");
+    }
+    field.allow(&[PLACE_KEYS, TARGET_KEYS].concat());
+    Target {
+        name: name.into(),
+        place: place(field),
+        labels: field.get("labels").labels(),
+        vars: variables(&field.get("vars")),
+        promote_from: field.get("promoteFrom").text(),
+        kubernetes_version: kubernetes_version(&field.get("kubernetesVersion")),
+        trace: field.has("trace").then(|| trace(&field.get("trace"))),
+    }
+}
+
+fn place(target: &Field) -> Place {
+    let given: Vec<&str> = PLACE_KEYS.iter().copied().filter(|key| target.has(key)).collect();
+    let [key] = given[..] else {
+        let complaint = match given.is_empty() {
+            true => "does not say which cluster it is, and never falls back to the current context".into(),
+            false => format!("names more than one cluster: {}", given.join(" and ")),
+        };
+        target.refuse(&complaint, format!("give it one of: {}", PLACE_KEYS.join(", ")));
+        return Place::Sandbox;
+    };
+    let field = target.get(key);
+    match key {
+        "context" => Place::Context(field.required("prod")),
+        "kind" => {
+            field.allow(KIND_KEYS);
+            Place::Kind { name: field.get("name").text(), config: field.get("config").text() }
+        }
+        "eksctl" => {
+            field.allow(EKSCTL_KEYS);
+            Place::Eksctl { config: field.get("config").required("clusters/staging.yaml") }
+        }
+        "clusterApi" => {
+            field.allow(CLUSTER_API_KEYS);
+            Place::ClusterApi {
+                context: field.get("context").required("management"),
+                namespace: label(&field.get("namespace"), "tenants"),
+                name: field.get("name").required("acme"),
+            }
+        }
+        _ => {
+            if !matches!(field.node, Node::Null) && !matches!(field.node, Node::Map(entries) if entries.is_empty()) {
+                field.refuse("takes no settings", "write `sandbox: {}`, with any `kubernetesVersion` beside it");
+            }
+            Place::Sandbox
+        }
+    }
+}
+
+fn kubernetes_version(field: &Field) -> Option<String> {
+    let text = field.text()?;
+    let version = text.trim_start_matches('v');
+    let parts: Vec<&str> = version.split('.').collect();
+    if !(2..=3).contains(&parts.len()) || parts.iter().any(|part| part.parse::<u32>().is_err()) {
+        field.refuse("is not a Kubernetes version", "write it like \"1.34\" or \"1.34.3\"");
+    }
+    Some(version.into())
+}
+
+fn trace(field: &Field) -> Trace {
+    field.allow(TRACE_KEYS);
+    Trace {
+        repo: field.get("repo").required("ssh://git@git.example/platform.git"),
+        branch: field.get("branch").text(),
+        path: field.get("path").text(),
+        omit_secrets: field.get("omitSecrets").flag(),
+    }
+}

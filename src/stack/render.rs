@@ -1,0 +1,220 @@
+//! Turns a target's apps into manifests. It needs no cluster.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use serde_json::json;
+
+use super::sources::{self, SourceDigest};
+use super::vars::Vars;
+use super::{App, Stack, Target, chart};
+use crate::diff::Redactor;
+use crate::manifest::{self, Loaded, Reader};
+use crate::model::{
+    AppId, Catalog, FieldPath, Json, Manifest, Origin, Problem, Problems, Resource, Segment, kinds, marks,
+};
+use crate::source;
+
+/// Every cluster has these, so no app has to make them.
+const BUILT_IN_NAMESPACES: &[&str] = &["default", "kube-system", "kube-public", "kube-node-lease"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Secrets {
+    FromEnvironment,
+    /// Stand-ins take their place. The fields that hold them are still marked sensitive.
+    Withheld,
+}
+
+/// What charts are told about the cluster.
+#[derive(Clone, Default)]
+pub struct Capabilities {
+    pub kubernetes_version: Option<String>,
+    pub catalog: Catalog,
+}
+
+pub struct Rendered {
+    pub name: String,
+    /// The default for its objects, which is written into each of them.
+    pub namespace: String,
+    pub manifests: Vec<Manifest>,
+    /// The last manifest is a bare Namespace, which the source does not declare.
+    pub implies_namespace: bool,
+    pub source: SourceDigest,
+    pub warnings: Vec<Problem>,
+    /// Vars without a value. They are errors only if the app is to be deployed.
+    pub unmet: Vec<Problem>,
+}
+
+pub struct Renderer<'a> {
+    pub stack: &'a Stack,
+    pub target: &'a Target,
+    pub capabilities: &'a Capabilities,
+    pub vars: Vars,
+}
+
+impl<'a> Renderer<'a> {
+    pub fn new(stack: &'a Stack, target: &'a Target, capabilities: &'a Capabilities, secrets: Secrets) -> Self {
+        let vars = match secrets {
+            Secrets::FromEnvironment => Vars::from_environment(stack, target),
+            Secrets::Withheld => Vars::withheld(stack, target),
+        };
+        Self { stack, target, capabilities, vars }
+    }
+
+    /// The apps that the target selects and `is_wanted` accepts, by name.
+    pub fn apps(&self, is_wanted: impl Fn(&App) -> bool) -> Result<BTreeMap<String, Rendered>, Problems> {
+        let mut apps: Vec<&App> =
+            self.stack.apps.values().filter(|app| app.is_selected_for(self.target) && is_wanted(app)).collect();
+        // A chart sees the APIs that are deployed before it, so that its first render is like its second.
+        let depths = self.depths();
+        apps.sort_by_key(|app| (app.is_chart, depths.get(app.name.as_str())));
+        let mut redactor = Redactor::default();
+        self.vars.secrets().for_each(|secret| redactor.add_value(secret));
+        let redact = |problem: &mut Problem| {
+            let lines = [&mut problem.message].into_iter().chain(&mut problem.details).chain(&mut problem.hints);
+            lines.for_each(|line| *line = redactor.redact(line));
+        };
+        let (mut rendered, mut problems) = (BTreeMap::new(), Vec::new());
+        for app in apps {
+            match self.app(app, &rendered) {
+                Ok(mut done) => {
+                    done.warnings.iter_mut().chain(&mut done.unmet).for_each(redact);
+                    rendered.insert(app.name.clone(), done);
+                }
+                Err(found) => problems.extend(found.0),
+            }
+        }
+        problems.iter_mut().for_each(redact);
+        self.fill_namespaces(&mut rendered);
+        Problems::unless(problems, rendered)
+    }
+
+    /// The length of the longest chain of needs below each app.
+    fn depths(&self) -> BTreeMap<&str, usize> {
+        let mut depths = BTreeMap::<&str, usize>::new();
+        for _ in 0..self.stack.apps.len() {
+            for app in self.stack.apps.values() {
+                let below = app.needs.iter().filter_map(|need| depths.get(need.as_str())).max();
+                depths.insert(app.name.as_str(), below.map_or(0, |depth| depth + 1));
+            }
+        }
+        depths
+    }
+
+    fn app(&self, app: &App, earlier: &BTreeMap<String, Rendered>) -> Result<Rendered, Problems> {
+        let namespace = self.namespace(app)?;
+        let (Loaded { mut manifests, warnings }, unmet) = match app.is_chart {
+            true => chart::read(self, app, &namespace, &self.apis_for(app, earlier))?,
+            false => self.read(app)?,
+        };
+        Problems::unless(manifests.iter().filter_map(secret_in_the_open).collect(), ())?;
+        let declares_it =
+            |manifest: &Manifest| manifest.api().key() == kinds::NAMESPACE && manifest.body.name() == namespace;
+        // An app with no objects is left empty, for the guard against that to see.
+        let implies_namespace = namespace != self.stack.namespace
+            && !BUILT_IN_NAMESPACES.contains(&namespace.as_str())
+            && !manifests.is_empty()
+            && !manifests.iter().any(declares_it);
+        if implies_namespace {
+            let body = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}});
+            manifests.push(Manifest::new(body, self.stack.at(&format!("apps.{}.namespace", app.name))));
+        }
+        let source = sources::digest_of(self.stack, self.target, app)?;
+        Ok(Rendered { name: app.name.clone(), namespace, manifests, implies_namespace, source, warnings, unmet })
+    }
+
+    fn namespace(&self, app: &App) -> Result<String, Problem> {
+        let Some(written) = &app.namespace else { return Ok(self.stack.namespace.clone()) };
+        let field = format!("apps.{}.namespace", app.name);
+        let namespace = self.stack.text(self.target, written, &field)?;
+        if namespace.is_empty() || AppId::name_from(&namespace) != namespace {
+            let problem = Problem::new(format!("{field}: {namespace:?} is not a valid namespace"));
+            return Err(problem.at(&self.stack.at(&field)).hint("use up to 63 lower-case letters, digits and dashes"));
+        }
+        Ok(namespace)
+    }
+
+    fn read(&self, app: &App) -> Result<(Loaded, Vec<Problem>), Problems> {
+        let field = format!("apps.{}.path", app.name);
+        let path = self.stack.path(self.target, &app.path, &field)?;
+        if !path.exists() {
+            let problem = Problem::new(format!("{} does not exist, and it is app {}", path.display(), app.name));
+            return Err(problem.at(&self.stack.at(&field)).hint("paths start at the stack file's directory").into());
+        }
+        let (vars, unmet) = (self.vars.clone(), Rc::new(RefCell::new(Vec::new())));
+        let noted = unmet.clone();
+        let mut reader = Reader::with_edit(Box::new(move |body| {
+            let filled = vars.in_value(body);
+            let id = crate::model::ObjectId::of(body);
+            noted.borrow_mut().extend(filled.problems.into_iter().map(|(path, problem)| (id.clone(), path, problem)));
+            Ok(filled.secret_fields)
+        }));
+        source::read_path(&mut reader, &path, 0, &[]);
+        let loaded = reader.finish();
+        let place = |(id, path, problem): (_, FieldPath, Problem)| {
+            let manifest = loaded.iter().flat_map(|loaded| &loaded.manifests).find(|manifest| manifest.id() == id);
+            let problem = Problem { message: format!("{id}: {}", problem.message), ..problem };
+            match manifest {
+                Some(manifest) => placed(problem, &manifest.origin, &path),
+                None => problem.at(&self.stack.at(&field)),
+            }
+        };
+        let unmet: Vec<Problem> = unmet.take().into_iter().map(place).collect();
+        match loaded {
+            Ok(loaded) => Ok((loaded, unmet)),
+            Err(problems) => Err(Problems([unmet, problems.0].concat())),
+        }
+    }
+
+    fn apis_for(&self, app: &App, earlier: &BTreeMap<String, Rendered>) -> BTreeSet<String> {
+        let comes_too = |other: &&Rendered| {
+            app.needs.contains(&other.name) || self.stack.apps.get(&other.name).is_some_and(|other| !other.on_demand)
+        };
+        let defined = definitions(earlier.values().filter(comes_too)).map(|resource| resource.api);
+        let apis = self.capabilities.catalog.apis().cloned().chain(defined);
+        apis.flat_map(|api| [format!("{}/{}", api.api_version(), api.kind), api.api_version()]).collect()
+    }
+
+    /// A stored revision then needs no stack to say where its objects go.
+    fn fill_namespaces(&self, rendered: &mut BTreeMap<String, Rendered>) {
+        let mut catalog = self.capabilities.catalog.clone();
+        definitions(rendered.values()).for_each(|resource| catalog.add(resource));
+        for Rendered { namespace, manifests, .. } in rendered.values_mut() {
+            for manifest in manifests.iter_mut().filter(|manifest| manifest.body.namespace().is_empty()) {
+                let api = manifest.api();
+                let known = catalog.preferred(api.key()).map(|resource| resource.namespaced);
+                if known.unwrap_or(!kinds::is_built_in_cluster_scoped(api.key())) {
+                    manifest.body.put(&["metadata", "namespace"], namespace.as_str().into());
+                }
+            }
+        }
+    }
+}
+
+fn definitions<'a>(apps: impl Iterator<Item = &'a Rendered>) -> impl Iterator<Item = Resource> {
+    let crds = apps.flat_map(|app| &app.manifests).filter(|manifest| manifest.api().key() == kinds::CRD);
+    crds.flat_map(|crd| Resource::defined_by(&crd.body))
+}
+
+/// Gives a problem the line of `path` in the document at `origin`.
+pub fn placed(problem: Problem, origin: &Origin, path: &FieldPath) -> Problem {
+    let bracketed = |segment: &Segment| match segment {
+        Segment::Key(key) => format!("[{key}]"),
+        Segment::Every => String::new(),
+    };
+    problem.at(&manifest::locate(origin, &path.0.iter().map(bracketed).collect::<String>()))
+}
+
+/// An object's identity and kswell's own annotations are shown and recorded, so they can hold no secret.
+fn secret_in_the_open(manifest: &Manifest) -> Option<Problem> {
+    let (group, _) = marks::APP_LABEL.split_once('/')?;
+    let is_open = |path: &&FieldPath| {
+        let pointer = path.to_string();
+        matches!(pointer.as_str(), "/apiVersion" | "/kind" | "/metadata/name" | "/metadata/namespace")
+            || pointer.starts_with(&format!("/metadata/annotations/{group}~1"))
+    };
+    let path = manifest.sensitive.iter().find(is_open)?;
+    let problem = Problem::new(format!("a `fromEnv` var is a secret, and {path} cannot be kept secret"));
+    Some(placed(problem.hint("use a plain var there"), &manifest.origin, path))
+}

@@ -1,0 +1,216 @@
+//! `${name}`: replaced in parsed values, once, and only for names that the stack declares.
+
+use std::collections::BTreeMap;
+use std::mem::discriminant;
+
+use serde_json::Value;
+
+use super::file::{Stack, Target, suggest};
+use crate::model::{FieldPath, Problem};
+
+#[derive(Clone)]
+pub enum Var {
+    /// Declared, for a target or `--var` to set.
+    Unset,
+    /// `text` is a scalar as it was written. A list or a map has none.
+    Plain { value: Value, text: Option<String> },
+    /// `given` is from `--var`, and wins over the environment.
+    Secret { variable: String, given: Option<String> },
+}
+
+pub fn is_name(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c))
+}
+
+impl Stack {
+    /// `--var`. The value is a string, unless the var is declared as a number or a boolean and the text is one too.
+    pub fn set_var(&mut self, name: &str, text: &str) -> Result<(), Problem> {
+        let declared: Vec<(&String, &Var)> = self.declared_vars().collect();
+        let same: Vec<&Var> = declared.iter().filter(|(known, _)| *known == name).map(|(_, var)| *var).collect();
+        if same.is_empty() {
+            let names: std::collections::BTreeSet<&str> = declared.iter().map(|(name, _)| name.as_str()).collect();
+            return Err(Problem::new(format!("--var {name}: stack {} declares no such var", self.name))
+                .at(&self.at("vars"))
+                .hint(suggest(name, &Vec::from_iter(names)))
+                .hint(format!("`{name}:` under `vars` declares it with no default")));
+        }
+        let secret = same.iter().find_map(|var| match var {
+            Var::Secret { variable, .. } => Some(Var::Secret { variable: variable.clone(), given: Some(text.into()) }),
+            _ => None,
+        });
+        let is_declared_like = |parsed: &Value| {
+            same.iter().any(|var| {
+                matches!(var, Var::Plain { value, .. } if !value.is_string() && discriminant(value) == discriminant(parsed))
+            })
+        };
+        let value = serde_json::from_str(text).ok().filter(is_declared_like).unwrap_or(text.into());
+        let var = secret.unwrap_or(Var::Plain { value, text: Some(text.into()) });
+        self.vars.insert(name.into(), var);
+        Ok(())
+    }
+
+    fn declared_vars(&self) -> impl Iterator<Item = (&String, &Var)> {
+        self.vars.iter().chain(self.targets.values().flat_map(|target| &target.vars))
+    }
+}
+
+#[derive(Clone)]
+enum Filling {
+    Plain {
+        value: Value,
+        text: Option<String>,
+    },
+    Secret(String),
+    /// Using it is this error. A secret one has a stand-in, so that the rest can still be read.
+    Missing(Problem, Option<String>),
+}
+
+/// One target's values for every name that the stack declares anywhere.
+#[derive(Clone)]
+pub struct Vars(BTreeMap<String, Filling>);
+
+/// What a substitution met.
+#[derive(Default)]
+pub struct Filled {
+    pub secret_fields: Vec<FieldPath>,
+    pub problems: Vec<(FieldPath, Problem)>,
+}
+
+impl Vars {
+    /// `secret` is given a `fromEnv` var's name, its variable and any value from `--var`.
+    fn new(stack: &Stack, target: &Target, secret: impl Fn(&str, &str, Option<&String>) -> Filling) -> Self {
+        let filling = |name: &String| {
+            let own = target.vars.get(name).filter(|_| target.overrides(name));
+            match own.or(stack.vars.get(name)) {
+                Some(Var::Plain { value, text }) => Filling::Plain { value: value.clone(), text: text.clone() },
+                Some(Var::Secret { variable, given }) => secret(name, variable, given.as_ref()),
+                Some(Var::Unset) | None => {
+                    let problem = Problem::new(format!("var {name} has no value for target {}", target.name));
+                    let hint = format!("set it under `targets.{}.vars` or `vars`, or with --var", target.name);
+                    Filling::Missing(problem.hint(hint), None)
+                }
+            }
+        };
+        Self(stack.declared_vars().map(|(name, _)| (name.clone(), filling(name))).collect())
+    }
+
+    pub fn from_environment(stack: &Stack, target: &Target) -> Self {
+        Self::new(stack, target, |name, variable, given| {
+            // CI systems set a secret that they do not have to the empty string.
+            let value = given.cloned().or(std::env::var(variable).ok()).filter(|value| !value.is_empty());
+            value.map(Filling::Secret).unwrap_or_else(|| {
+                let problem = Problem::new(format!("var {name} comes from ${variable}, which is empty or not set"));
+                Filling::Missing(problem.hint(format!("export {variable}")), Some(STAND_IN.into()))
+            })
+        })
+    }
+
+    /// With a stand-in for each secret. The environment is not read.
+    pub fn withheld(stack: &Stack, target: &Target) -> Self {
+        Self::new(stack, target, |_, _, _| Filling::Secret(STAND_IN.into()))
+    }
+
+    /// For paths and names, which are shown and recorded.
+    pub fn public(stack: &Stack, target: &Target) -> Self {
+        Self::new(stack, target, |name, _, _| {
+            let problem = Problem::new(format!("var {name} is a secret, and cannot be used here"));
+            Filling::Missing(problem.hint("give it a plain value instead of `fromEnv`"), None)
+        })
+    }
+
+    pub fn secrets(&self) -> impl Iterator<Item = &str> {
+        self.0.values().filter_map(|filling| match filling {
+            Filling::Secret(value) => Some(value.as_str()),
+            _ => None,
+        })
+    }
+
+    /// The same, with every secret changed for another of the same shape.
+    pub fn disguised(&self) -> Self {
+        let shift = |c: char| match c {
+            '9' => '1',
+            'z' | 'Z' => char::from(c as u8 - 25),
+            _ if c.is_ascii_alphanumeric() => char::from(c as u8 + 1),
+            '=' | '\n' => c,
+            _ => 'x',
+        };
+        let disguise = |filling: &Filling| match filling {
+            Filling::Secret(value) => Filling::Secret(value.chars().map(shift).collect()),
+            other => other.clone(),
+        };
+        Self(self.0.iter().map(|(name, filling)| (name.clone(), disguise(filling))).collect())
+    }
+
+    pub fn in_text(&self, text: &str) -> Result<String, Problem> {
+        let mut filled = Filled::default();
+        let text = self.interpolate(text, &FieldPath::default(), &mut filled);
+        filled.problems.pop().map_or(Ok(text), |(_, problem)| Err(problem))
+    }
+
+    pub fn in_value(&self, value: &mut Value) -> Filled {
+        let mut filled = Filled::default();
+        if !self.0.is_empty() {
+            self.fill(value, &mut FieldPath::default(), &mut filled);
+        }
+        filled
+    }
+
+    fn fill(&self, value: &mut Value, path: &mut FieldPath, filled: &mut Filled) {
+        let mut descend = |key: String, child: &mut Value| {
+            path.0.push(crate::model::Segment::Key(key));
+            self.fill(child, path, filled);
+            path.0.pop();
+        };
+        match value {
+            Value::Object(map) => map.iter_mut().for_each(|(key, child)| descend(key.clone(), child)),
+            Value::Array(items) => items.iter_mut().enumerate().for_each(|(at, child)| descend(at.to_string(), child)),
+            Value::String(text) if text.contains("${") => {
+                let name = text.strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
+                *value = match name.and_then(|name| self.0.get(name)) {
+                    Some(Filling::Plain { value, .. }) => value.clone(),
+                    _ => self.interpolate(text, path, filled).into(),
+                };
+            }
+            _ => {}
+        }
+    }
+
+    fn interpolate(&self, text: &str, path: &FieldPath, filled: &mut Filled) -> String {
+        let mut parts = text.split("${");
+        let mut out = parts.next().unwrap_or_default().to_owned();
+        let mut is_escaped = out.ends_with('$');
+        for part in parts {
+            match part.split_once('}').and_then(|(name, rest)| Some((name, self.0.get(name)?, rest))) {
+                None => out.extend(["${", part]),
+                Some(_) if is_escaped => out.extend(["{", part]),
+                Some((name, filling, rest)) => out.extend([&filling.text(name, path, filled), rest]),
+            }
+            is_escaped = part.ends_with('$');
+        }
+        out
+    }
+}
+
+/// Valid as base64 too, for a Secret's `data`.
+const STAND_IN: &str = "kswellWithheldSecret";
+
+impl Filling {
+    fn text(&self, name: &str, path: &FieldPath, filled: &mut Filled) -> String {
+        let (problem, stand_in) = match self {
+            Self::Plain { text: Some(text), .. } => return text.clone(),
+            Self::Secret(value) => {
+                if filled.secret_fields.last() != Some(path) {
+                    filled.secret_fields.push(path.clone());
+                }
+                return value.clone();
+            }
+            Self::Plain { .. } => {
+                let problem = Problem::new(format!("var {name} is a list or a map, and cannot be part of a string"));
+                (problem.hint(format!("make ${{{name}}} the whole value")), None)
+            }
+            Self::Missing(problem, stand_in) => (problem.clone(), stand_in.clone()),
+        };
+        filled.problems.push((path.clone(), problem));
+        stand_in.unwrap_or_else(|| format!("${{{name}}}"))
+    }
+}
