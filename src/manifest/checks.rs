@@ -30,6 +30,7 @@ pub fn check(body: &Value, report: &mut Report) {
             spec.get("selector").string_map(report);
             spec.get("ports").unique_by(&["port", "protocol"], report);
         }
+        kinds::CLAIM => check_resources(&spec, report),
         kind => {
             if let Some(keys) = kinds::pod_template_keys(kind) {
                 let template = keys.iter().fold(root, |field, key| field.get(key));
@@ -37,6 +38,7 @@ pub fn check(body: &Value, report: &mut Report) {
                     check_metadata(&template, report);
                 }
                 spec.get("selector").get("matchLabels").string_map(report);
+                spec.get("volumeClaimTemplates").items().for_each(|claim| check_resources(&claim.get("spec"), report));
                 check_pod(&template.get("spec"), report);
             }
         }
@@ -69,11 +71,29 @@ fn check_pod(spec: &Field, report: &mut Report) {
                 variable.get("name").string(report);
                 variable.get("value").string(report);
             }
+            check_resources(&container, report);
             env.unique_by(&["name"], report);
             container.get("ports").unique_by(&["containerPort", "protocol"], report);
             container.get("volumeMounts").unique_by(&["mountPath"], report);
         }
     }
+}
+
+/// The server refuses a unit such as `GB` without saying where it is.
+fn check_resources(owner: &Field, report: &mut Report) {
+    for amounts in ["limits", "requests"].map(|key| owner.get("resources").get(key)) {
+        for (name, _) in amounts.value.entries("").filter(|(_, amount)| amount.as_str().is_some_and(has_unknown_unit)) {
+            let path = amounts.get(name).path;
+            let hint = "write a number with one of the units m, k, M, G, T, Ki, Mi, Gi or Ti, such as 512Mi";
+            report.error(&path, Problem::new(format!("{path} is not a quantity")).hint(hint));
+        }
+    }
+}
+
+fn has_unknown_unit(quantity: &str) -> bool {
+    const UNITS: &[&str] = &["", "n", "u", "m", "k", "M", "G", "T", "P", "E", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
+    let unit = quantity.trim().trim_start_matches(|c: char| c.is_ascii_digit() || "+-.".contains(c));
+    !UNITS.contains(&unit) && unit.strip_prefix(['e', 'E']).is_none_or(|exponent| exponent.parse::<i32>().is_err())
 }
 
 /// A value, null if it is absent, and the path to it.

@@ -17,16 +17,11 @@ struct Node {
 
 /// The line of `field`, written as servers write it, in the object at `origin`. Falls back to the deepest part found.
 pub fn locate(origin: &Origin, field: &str) -> Origin {
-    locate_all(origin, field).into_iter().next().unwrap_or_else(|| origin.clone())
-}
-
-/// Like [`locate`], with one line for each item that a selector such as `[name="main"]` matches. Never empty.
-pub fn locate_all(origin: &Origin, field: &str) -> Vec<Origin> {
     let documents = documents_around(origin);
     let items = documents.iter().filter(|root| root.field("kind").is_some_and(|kind| kind.text.ends_with("List")));
     let items = items.filter_map(|list| list.field("items")).flat_map(|items| &items.children);
     let Some(object) = items.chain(&documents).find(|node| node.line == origin.line) else {
-        return vec![origin.clone()];
+        return origin.clone();
     };
     let mut found = Vec::new();
     // What the server calls a Secret's `data` may have been written as `stringData`, which wins.
@@ -37,8 +32,8 @@ pub fn locate_all(origin: &Origin, field: &str) -> Vec<Origin> {
     if found.is_empty() {
         object.search(field, 0, &mut found);
     }
-    let deepest = found.iter().map(|(depth, _)| *depth).max();
-    found.into_iter().filter(|(depth, _)| Some(*depth) == deepest).map(|(_, line)| origin.at_line(line)).collect()
+    let deepest = found.into_iter().min_by_key(|(depth, _)| std::cmp::Reverse(*depth));
+    deepest.map_or_else(|| origin.clone(), |(_, line)| origin.at_line(line))
 }
 
 impl Node {

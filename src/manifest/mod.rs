@@ -18,7 +18,7 @@ mod saved;
 
 pub use annotations::keeps;
 pub use emit::to_yaml;
-pub use locate::{locate, locate_all};
+pub use locate::locate;
 pub use parse::{MAX_FILE_BYTES, parse_values};
 pub use reader::{Loaded, Reader};
 

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::{Loaded, Reader, keeps, locate, locate_all};
+use super::{Loaded, Reader, keeps, locate};
 use crate::model::{FieldPath, Json, Manifest, Problems, ReadyWhen, Reference, Replace};
 
 fn read(text: &str) -> Result<Loaded, Problems> {
@@ -61,8 +61,7 @@ fn fields_are_located_as_servers_write_them() {
     ] {
         assert_eq!(locate(&origin, field).line, 7 + line, "{field}");
     }
-    let both = locate_all(&origin, "spec.containers[1].ports[containerPort=80]");
-    assert_eq!(both.iter().map(|origin| origin.line).collect::<Vec<_>>(), [21, 22]);
+    assert_eq!(locate(&origin, "spec.containers[1].ports[containerPort=80]").line, 21);
 }
 
 #[test]

@@ -11,26 +11,34 @@ use crate::model::{FieldPath, Json, Problem, Segment, kinds, listing, marks};
 
 const PATHS_SHOWN: usize = 3;
 
-/// `lost_fields` says that the manifest is as it was, while the fields that the app owns are not.
+/// What has changed since the app last wrote an object.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Changed {
+    /// None of the fields that the app owns, so a difference comes from the manifest.
+    NotTheObject,
+    OnlyTheObject,
+    PerhapsBoth,
+}
+
 pub(super) fn notes(
     live: &Value,
     manager: &str,
     comparison: &Comparison,
     standing: &Standing,
-    lost_fields: bool,
+    changed: Changed,
 ) -> Vec<String> {
+    let lost_fields = changed == Changed::OnlyTheObject;
+    let was_never_ours = changed == Changed::NotTheObject || !matches!(standing, Standing::Member | Standing::Unmarked);
     let (ours, others): (Vec<_>, Vec<_>) =
         diff::managers(live).into_iter().partition(|other| other.name == manager && other.applies);
     let mut by_cause: BTreeMap<String, Vec<&str>> = BTreeMap::new();
-    for change in comparison.changes.iter().filter(|change| change.after.is_some()) {
+    for change in comparison.changes.iter().filter(|change| change.after.is_some() || lost_fields) {
         let holder = change.before_at.as_ref().filter(|_| change.before.is_some()).and_then(|path| {
             let holds = |other: &&diff::Manager| other.fields.covers(live, path);
             others.iter().find(holds).filter(|_| !ours.iter().any(|own| holds(&own)))
         });
         let cause = match holder {
-            Some(other) if *standing != Standing::Member && *standing != Standing::Unmarked => {
-                format!("takes from {}:", display_name(&other.name))
-            }
+            Some(other) if was_never_ours => format!("takes from {}:", display_name(&other.name)),
             Some(other) if other.time.is_empty() => format!("drift: {} changed", display_name(&other.name)),
             Some(other) => format!("drift: {} (last at {}) changed", display_name(&other.name), other.time),
             // The server does not record who removed a field.
@@ -45,6 +53,26 @@ pub(super) fn notes(
 
 fn display_name(manager: &str) -> String {
     marks::app_of_manager(manager).map_or(manager.into(), |app| format!("app {app}"))
+}
+
+/// Whether any of the changes from `live` to `after` is to a field that the app owns in either.
+pub(super) fn touches_own_fields(comparison: &Comparison, live: &Value, after: &Value, manager: &str) -> bool {
+    let [old, new] = [live, after].map(|object| diff::fields_of(object, manager).without_marks());
+    comparison.changes.iter().any(|change| {
+        change.before_at.as_ref().is_some_and(|path| old.covers(live, path))
+            || change.after_at.as_ref().is_some_and(|path| new.covers(after, path))
+    })
+}
+
+/// Fields that leave the manifest, and would survive the apply because somebody once applied them with kubectl too.
+pub(super) fn lingering(live: &Value, body: &Value, manager: &str) -> FieldSet {
+    if !diff::manager_names(live).any(is_kubectl) {
+        return FieldSet::default();
+    }
+    let ours = diff::fields_of(live, manager);
+    let dropped = ours.minus(&ours.declared_in(body)).without_marks();
+    let by_hand = diff::managers(live).into_iter().filter(|other| is_kubectl(&other.name));
+    by_hand.fold(FieldSet::default(), |all, other| all.union(&other.fields.intersection(&dropped)))
 }
 
 /// Fields that kubectl added and that the manifest does not declare.

@@ -14,13 +14,14 @@ pub(super) fn lacks_right(failure: &Failure) -> bool {
 }
 
 pub(super) fn unreadable(context: &Context, object: &Desired, failure: &Failure) -> Problem {
-    let problem = Problem::new(format!("cannot read {}: {}", object.id, quote(context, &failure.message)))
-        .at(&object.manifest.origin);
+    let problem =
+        Problem::new(format!("cannot read {}: {}", object.id, shorten(&context.redactor.redact(&failure.message))))
+            .at(&object.manifest.origin);
     if failure.is_forbidden() { problem.hint(ASK_FOR_THE_RIGHT) } else { problem }
 }
 
 pub fn refusal(context: &Context, change: &Change, failure: &Failure) -> Problem {
-    let (id, message) = (&change.id, quote(context, &failure.message));
+    let (id, message) = (&change.id, quote(context, change, &failure.message));
     let faults = field_faults(failure);
     if !faults.is_empty() {
         return about_fields(context, change, format!("{id} is invalid"), &faults);
@@ -49,18 +50,27 @@ fn about_fields(context: &Context, change: &Change, heading: String, faults: &[(
         if problem.origins.iter().all(|known| Some(known.line) != origin.as_ref().map(|origin| origin.line)) {
             problem = problem.at(origin.as_ref());
         }
-        problem = problem.detail(format!("{}: {}", field.trim_start_matches('.'), quote(context, fault)));
+        problem = problem.detail(format!("{}: {}", field.trim_start_matches('.'), quote(context, change, fault)));
     }
     let says = |sign: &str| faults.iter().any(|(_, fault)| fault.contains(sign));
     match () {
         () if says(UNKNOWN_FIELD) => problem.hint("check the field's spelling and indentation"),
         () if says(NOT_A_STRING) => problem.hint("quote it"),
+        () if faults.iter().any(|(_, fault)| [NOT_A_NUMBER, NOT_A_BOOLEAN].contains(&fault.as_str())) => {
+            problem.hint("if the value is quoted, remove the quotes")
+        }
+        () if says(EMPTIED_MAP) => problem
+            .hint("server-side apply turns a map that loses its last field into null: remove the whole key instead")
+            .hint("if it must be `{}`, add that in a second deploy"),
         () => problem,
     }
 }
 
 const UNKNOWN_FIELD: &str = "no such field";
 const NOT_A_STRING: &str = "must be a string";
+const EMPTIED_MAP: &str = "must be of type object: \"null\"";
+const NOT_A_NUMBER: &str = "must be a number";
+const NOT_A_BOOLEAN: &str = "must be true or false";
 
 /// Each field that the server objects to, with why.
 fn field_faults(failure: &Failure) -> Vec<(String, String)> {
@@ -99,6 +109,10 @@ fn plainly(fault: &str) -> String {
     match fault.split(", got").next().unwrap_or(fault) {
         "field not declared in schema" => UNKNOWN_FIELD.into(),
         "expected string" => NOT_A_STRING.into(),
+        "expected numeric (int or float)" => NOT_A_NUMBER.into(),
+        "expected boolean" => NOT_A_BOOLEAN.into(),
+        "expected list" => "must be a list, with a dash before each item".into(),
+        "expected map" => "must be a map of `key: value` entries".into(),
         other => other.into(),
     }
 }
@@ -172,13 +186,26 @@ fn is_fixed_in_spec(change: &Change, path: &str) -> bool {
 pub fn server_warnings(context: &Context, change: &Change, warnings: &[String]) -> Vec<Problem> {
     warnings
         .iter()
-        .map(|warning| Problem::new(format!("{}: {}", change.id, quote(context, warning))).at(change.origin.as_ref()))
+        .map(|warning| {
+            Problem::new(format!("{}: {}", change.id, quote(context, change, warning))).at(change.origin.as_ref())
+        })
         .collect()
 }
 
-/// The server's words without secrets, and without the middle of a long text.
-fn quote(context: &Context, text: &str) -> String {
-    let text: Vec<char> = context.redactor.redact(text).chars().collect();
+/// The server's words without secrets, which include those that the change replaces.
+fn quote(context: &Context, change: &Change, text: &str) -> String {
+    let Some(live) = change.live.as_ref().filter(|_| change.id.key() == kinds::SECRET || !change.sensitive.is_empty())
+    else {
+        return shorten(&context.redactor.redact(text));
+    };
+    let mut redactor = context.redactor.clone();
+    redactor.add(live, &change.sensitive);
+    shorten(&redactor.redact(text))
+}
+
+/// Leaves out the middle of a long text.
+fn shorten(text: &str) -> String {
+    let text: Vec<char> = text.chars().collect();
     match text.len().checked_sub(LONGEST_DETAIL * 2) {
         Some(excess) if excess > 0 => {
             text.iter().take(LONGEST_DETAIL).chain(&['…']).chain(text.iter().skip(LONGEST_DETAIL + excess)).collect()

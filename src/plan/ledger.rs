@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::{Action, Change, Intent, Plan};
+use super::{Action, Change, Intent, Plan, custom};
 use crate::diff;
 use crate::model::record::{Entry, Outcome};
 use crate::model::{Json, ObjectId};
@@ -56,7 +56,10 @@ impl Ledger {
     pub fn written(&mut self, step: &Change, object: &Value, manager: &str) {
         let Some(entry) = step.entry.clone() else { return };
         let mask = diff::Mask { sensitive: &entry.sensitive, ..step.mask() };
-        let owned = diff::fingerprint(object, manager, &mask);
+        // Without a fingerprint, the next plan looks into why the server did not keep all that was sent.
+        let is_partial =
+            step.after.as_ref().is_some_and(|sent| step.action == Action::Create && custom::loses_fields(sent, object));
+        let owned = if is_partial { String::new() } else { diff::fingerprint(object, manager, &mask) };
         self.apps[step.app]
             .insert(step.id.clone(), Entry { uid: object.uid().into(), owned, unsettled: true, ..entry });
     }

@@ -5,6 +5,7 @@ mod body;
 mod cascade;
 mod change;
 mod context;
+mod custom;
 mod drift;
 mod explain;
 mod facts;

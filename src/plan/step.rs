@@ -5,9 +5,11 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::body::{self, Body};
-use super::ownership::{self, Standing};
+use super::drift::Changed;
+use super::ownership::{self, Claim, Standing};
 use super::validate::{self, Verdict};
-use super::{Action, Change, Desired, Guard, Halt, Hold, View, Write, drift, explain, readiness, storage};
+use super::{Action, Change, Desired, Guard, Halt, Hold, View, Write, custom, drift, explain, readiness, storage};
+use crate::diff::FieldSet;
 use crate::model::record::Entry;
 use crate::model::{Handling, Json, Problem, Replace, Resource, kinds};
 use crate::{diff, manifest};
@@ -87,7 +89,7 @@ fn creation(
     resource: &Arc<Resource>,
     rehearse: bool,
 ) -> Result<Change, Halt> {
-    let body = body::build(view, object, None, &step.mask())?;
+    let mut body = body::build(view, object, None, &step.mask())?;
     let recorded = view.context.entry(object.app, &object.id);
     let removes_itself = step.entry.as_ref().is_some_and(|entry| entry.removes_itself);
     if removes_itself
@@ -103,6 +105,7 @@ fn creation(
     }
     step.action = Action::Create;
     if view.options().disables(step.action.stages()).is_none() {
+        body.value = custom::without_refused_nulls(view, object, resource, body.value)?;
         match validate::creation(view, object, resource, &body.value, step.live.is_some(), rehearse)? {
             Verdict::Valid(tried) => {
                 step.warnings.extend(explain::server_warnings(view.context, &step, &tried.warnings))
@@ -111,7 +114,9 @@ fn creation(
             Verdict::Immutable(failure) => return Err(explain::refusal(view.context, &step, &failure).into()),
         }
     }
-    Ok(Change { after: Some(body.value.clone()), write: Write::Create(body.value.clone()), ..declaring(step, &body) })
+    let is_final = step.unvalidated.is_none() || view.in_turn || !custom::has_nulls(&body.value);
+    let write = if is_final { Write::Create(body.value.clone()) } else { Write::Later };
+    Ok(Change { after: Some(body.value.clone()), write, ..declaring(step, &body) })
 }
 
 fn declaring(mut step: Change, body: &Body) -> Change {
@@ -141,10 +146,15 @@ fn update(
         return Ok(left_as_it_is(view, step, object, &standing));
     }
 
-    let body = body::build(view, object, Some(live), &step.mask())?;
+    let mut body = body::build(view, object, Some(live), &step.mask())?;
     let manual = drift::manual_additions(object, live, &body.value, manager, &standing);
     step.warnings.extend(manual.warning(object, live).filter(|_| !view.options().revert_manual));
-    let claim = ownership::claim(view, object, live, &body.value, &standing, manual.fields());
+    let mut claim = ownership::claim(view, object, live, &body.value, &standing, manual.fields());
+    let lingering = drift::lingering(live, &body.value, manager);
+    if !lingering.is_empty() {
+        let claim = claim.get_or_insert(Claim { fields: FieldSet::default(), retired: Vec::new() });
+        claim.fields = claim.fields.union(&lingering);
+    }
     let runs_again =
         object.id.key() == kinds::JOB && live.condition_is_true("Failed") && policy(object) != Replace::Never;
     let must_write = standing != Standing::Member || body.renews_marks || runs_again;
@@ -164,15 +174,31 @@ fn update(
         return Ok(step);
     }
 
+    body.value = custom::without_refused_nulls(view, object, resource, body.value)?;
     let verdict = validate::update(view, object, resource, live, &body.value, claim.as_ref())?;
     step.after = Some(match &verdict {
         Verdict::Valid(tried) => tried.object.clone(),
         _ => validate::predicted(live, &body.value, manager, claim.as_ref()).into(),
     });
     let comparison = step.comparison();
-    if comparison.is_empty() && !must_write && !matches!(verdict, Verdict::Immutable(_)) {
+    let tried = if let Verdict::Valid(tried) = &verdict { Some(&*tried.object) } else { None };
+    // The dry run may have seen a later version than `live`, and what others wrote in between is no change.
+    let is_same = comparison.is_empty()
+        || tried.is_some_and(|tried| {
+            claim.is_none()
+                && tried.resource_version() != live.resource_version()
+                && !drift::touches_own_fields(&comparison, live, tried, manager)
+        });
+    // Owning nothing, the app could never again remove a field.
+    let is_disowned = claim.is_none()
+        && live.items("/metadata/managedFields").is_empty()
+        && recorded.is_some_and(|entry| !entry.owned.is_empty());
+    if let Some(tried) = tried.filter(|_| is_disowned) {
+        claim = Some(Claim { fields: diff::fields_of(tried, manager), retired: Vec::new() });
+        step.notes.push("drift: someone cleared its managedFields".into());
+    } else if is_same && !must_write && !matches!(verdict, Verdict::Immutable(_)) {
         // The shortcut is sound only if the app owns every field that it declares.
-        let owns_all = matches!(&verdict, Verdict::Valid(tried) if diff::fingerprint(&tried.object, manager, &step.mask()) == owned);
+        let owns_all = tried.is_some_and(|tried| diff::fingerprint(tried, manager, &step.mask()) == owned);
         if let Some(entry) = &mut step.entry {
             (entry.uid, entry.owned) = (live.uid().into(), if owns_all { owned } else { String::new() });
         }
@@ -180,7 +206,12 @@ fn update(
     }
 
     step.action = Action::Update;
-    step.notes.extend(drift::notes(live, manager, &comparison, &standing, is_as_declared_before && !is_untouched));
+    let changed = match (is_untouched, is_as_declared_before) {
+        (true, _) => Changed::NotTheObject,
+        (false, true) => Changed::OnlyTheObject,
+        (false, false) => Changed::PerhapsBoth,
+    };
+    step.notes.extend(drift::notes(live, manager, &comparison, &standing, changed));
     step.notes.extend(manual.note(live).filter(|_| view.options().revert_manual));
     let changes_job = object.id.key() == kinds::JOB
         && comparison.changes.iter().any(|change| change.path.starts_with("spec.template"));
@@ -254,7 +285,8 @@ fn replacement(
             "undo the change, or remove the replace annotation".into(),
         ));
     }
-    let body = body::build(view, object, None, &step.mask())?;
+    let mut body = body::build(view, object, None, &step.mask())?;
+    body.value = custom::without_refused_nulls(view, object, resource, body.value)?;
     step.action = Action::Replace;
     if let Some(loss) = storage::loss(view, &object.id, live)? {
         if !view.options().allows(Guard::DataLoss) {

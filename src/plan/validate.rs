@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::ownership::Claim;
-use super::{Action, Change, Desired, Halt, Trial, Tried, Verb, View, explain, prerequisite};
+use super::{Action, Change, Desired, Halt, Trial, Tried, Verb, View, custom, explain, prerequisite};
 use crate::diff;
 use crate::model::{Access, Failure, Json, Problem, Resource, kinds};
 
@@ -45,7 +45,7 @@ pub(super) fn creation(
     } else if old_is_leaving {
         "the old one is in the way".into()
     } else {
-        return judge(view, object, view.facts.trial(&trial(view, object, Verb::Apply, resource, body))?);
+        return judge(view, object, apply(view, object, resource, body)?);
     };
     let rehearsed = if rehearse && resource.namespaced && view.is_served(object) {
         rehearsal(view, object, resource, body)
@@ -56,17 +56,37 @@ pub(super) fn creation(
     Ok(Verdict::Unvalidated(missing))
 }
 
-fn trial(view: View, object: &Desired, verb: Verb, resource: &Arc<Resource>, body: &Arc<Value>) -> Trial {
+pub(super) fn trial(view: View, object: &Desired, verb: Verb, resource: &Arc<Resource>, body: &Arc<Value>) -> Trial {
     Trial::new(verb, resource, &view.context.managers[object.app], body)
+}
+
+/// The reply to a dry-run apply, unless that passed over a misspelt field.
+fn apply<'a>(
+    view: View<'a>,
+    object: &Desired,
+    resource: &Arc<Resource>,
+    body: &Arc<Value>,
+) -> Result<&'a Result<Tried, Failure>, Halt> {
+    let reply = view.facts.trial(&trial(view, object, Verb::Apply, resource, body))?;
+    if let Ok(tried) = reply
+        && let Some(failure) = custom::unknown_fields(view, object, resource, body, &tried.object)?
+    {
+        return Err(refusal(view, object, failure).into());
+    }
+    Ok(reply)
 }
 
 /// A dry run in a namespace that exists. Only faults of the object itself count, since policies differ between namespaces.
 fn rehearsal(view: View, object: &Desired, resource: &Arc<Resource>, body: &Value) -> Result<(), Halt> {
     let mut stand_in = body.clone();
     stand_in.put(&["metadata", "namespace"], STAND_IN_NAMESPACE.into());
-    let Err(failure) = view.facts.trial(&trial(view, object, Verb::Create, resource, &stand_in.into()))? else {
-        return Ok(());
-    };
+    let stand_in = Arc::new(stand_in);
+    let attempt = |verb| view.facts.trial(&trial(view, object, verb, resource, &stand_in));
+    let Err(mut failure) = attempt(Verb::Create)?.as_ref() else { return Ok(()) };
+    // An apply names every ill-typed field, with its place in lists. A create names the first, without.
+    if failure.is_schema_mismatch() {
+        failure = attempt(Verb::Apply)?.as_ref().err().filter(|other| other.is_schema_mismatch()).unwrap_or(failure);
+    }
     let is_of_a_field =
         |cause: &crate::model::Cause| !cause.field.is_empty() && !cause.message.contains("already allocated");
     // A LimitRange can make a Pod invalid.
@@ -144,7 +164,7 @@ pub(super) fn update(
         return Ok(Verdict::Unvalidated(format!("needs CustomResourceDefinition {}", resource.qualified_name())));
     }
     let manager = &view.context.managers[object.app];
-    let applied = view.facts.trial(&trial(view, object, Verb::Apply, resource, body))?;
+    let applied = apply(view, object, resource, body)?;
     let Some(claim) = claim else { return judge(view, object, applied) };
 
     // No one request can dry-run a claim and an apply. So the claimed fields are removed here, and the
@@ -171,7 +191,7 @@ pub(super) fn update(
 pub(super) fn predicted(live: &Value, body: &Value, manager: &str, claim: Option<&Claim>) -> Value {
     let mut after = diff::predict(live, body, manager);
     if let Some(claim) = claim {
-        claim.remove_from(&mut after, &claim.fields.union(&diff::fields_of(live, manager)).declared_in(body));
+        claim.remove_from(&mut after, &diff::FieldSet::declared_by(body, live));
     }
     after
 }
@@ -240,6 +260,8 @@ fn judge(view: View, object: &Desired, reply: &Result<Tried, Failure>) -> Result
 fn refusal(view: View, object: &Desired, failure: &Failure) -> Problem {
     let change = Change {
         origin: Some(object.manifest.origin.clone()),
+        live: view.live(object).ok().flatten().cloned(),
+        sensitive: object.manifest.sensitive.clone(),
         ..Change::new(object.app, object.id.clone(), None, Action::Update)
     };
     explain::refusal(view.context, &change, failure)

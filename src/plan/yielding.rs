@@ -34,7 +34,9 @@ pub(super) fn leave_to_others(
             }
         }
         // An apply that omits a field of its own resets it, here to one replica.
-        (None, Some(running)) if running != 1 && ours.covers(live, &replicas) => {
+        (None, Some(running))
+            if running != 1 && body.at("/spec/replicas").is_null() && ours.covers(live, &replicas) =>
+        {
             notes.push(format!("replicas are not declared, so they stay at {running}"));
             paths.push(replicas);
         }

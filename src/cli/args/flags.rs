@@ -76,7 +76,7 @@ impl InputFlags {
     }
 
     pub fn reads_stdin(&self) -> bool {
-        self.paths.iter().any(|path| path.as_os_str() == "-" || path.as_os_str() == "/dev/stdin")
+        self.paths.iter().any(|path| ["-", "/dev/stdin", "/dev/fd/0"].iter().any(|name| path.as_os_str() == *name))
     }
 }
 

@@ -16,11 +16,22 @@ impl FieldSet {
         let Some(value) = keys.iter().try_fold(object, |value, key| value.get(key)) else {
             return Self::default();
         };
-        let mut owned = Self::default();
-        managers(object).iter().for_each(|manager| owned.absorb(&manager.fields));
+        let owned = Self::owned_in(object);
         let guide = keys.iter().try_fold(&owned, |set, key| set.child(&steps::field(key)));
         let found = Self { member: !keys.is_empty(), ..Self::of(value, guide) };
         keys.iter().rev().fold(found, |set, key| Self::new(false, [(steps::field(key), set)]))
+    }
+
+    /// Every field of a manifest. Lists are keyed as the managers of `live` key them.
+    pub fn declared_by(body: &Value, live: &Value) -> Self {
+        let owned = Self::owned_in(live);
+        Self::of(body, Some(&owned)).union(&owned.declared_in(body))
+    }
+
+    fn owned_in(object: &Value) -> Self {
+        let mut owned = Self::default();
+        managers(object).iter().for_each(|manager| owned.absorb(&manager.fields));
+        owned
     }
 
     /// Every field of `value`. `guide` is what is owned there, and tells how lists are keyed and what is atomic.

@@ -1,0 +1,86 @@
+//! Where server-side apply treats a custom resource differently from a plain create: it refuses nulls that a
+//! create drops, and below `x-kubernetes-preserve-unknown-fields` it drops unknown fields that a create refuses.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::validate::trial;
+use super::{Desired, Halt, Verb, View};
+use crate::model::{Api, Failure, Json, Resource, kinds};
+
+fn is_custom(body: &Value) -> bool {
+    !kinds::is_built_in_group(&Api::of(body).group)
+}
+
+/// Whether `body` has nulls, of which only the server can tell which mean something.
+pub(super) fn has_nulls(body: &Value) -> bool {
+    fn within(value: &Value) -> bool {
+        value.items("").iter().any(within) || value.entries("").any(|(_, inner)| inner.is_null() || within(inner))
+    }
+    is_custom(body) && within(body)
+}
+
+/// `body` without the nulls that its schema has no place for.
+pub(super) fn without_refused_nulls(
+    view: View,
+    object: &Desired,
+    resource: &Arc<Resource>,
+    mut body: Arc<Value>,
+) -> Result<Arc<Value>, Halt> {
+    if view.options().read_only || !view.is_served(object) || view.namespace_is_coming(&object.id.namespace)? {
+        return Ok(body);
+    }
+    while has_nulls(&body) {
+        let Err(failure) = view.facts.trial(&trial(view, object, Verb::Apply, resource, &body))? else { break };
+        let mut fewer = Value::clone(&body);
+        drop_nulls(&mut fewer, "", &failure.causes.iter().map(|cause| cause.field.as_str()).collect());
+        if fewer == *body {
+            break;
+        }
+        body = fewer.into();
+    }
+    Ok(body)
+}
+
+/// `path` and `refused` are written as in the server's validation errors.
+fn drop_nulls(value: &mut Value, path: &str, refused: &HashSet<&str>) {
+    match value {
+        Value::Object(map) => map.retain(|key, inner| {
+            let path = if path.is_empty() { key.clone() } else { format!("{path}.{key}") };
+            drop_nulls(inner, &path, refused);
+            !(inner.is_null() && refused.contains(path.as_str()))
+        }),
+        Value::Array(items) => {
+            items.iter_mut().enumerate().for_each(|(at, item)| drop_nulls(item, &format!("{path}[{at}]"), refused));
+        }
+        _ => {}
+    }
+}
+
+/// Whether the server left a field of the custom resource `body` out of `stored`.
+pub(super) fn loses_fields(body: &Value, stored: &Value) -> bool {
+    fn loses(declared: &Value, stored: &Value) -> bool {
+        let (items, kept) = (declared.items(""), stored.items(""));
+        let is_lost =
+            |(key, inner): (&String, &Value)| stored.get(key).map_or(!inner.is_null(), |kept| loses(inner, kept));
+        declared.entries("").any(is_lost) || items.iter().zip(kept).any(|(item, kept)| loses(item, kept))
+    }
+    is_custom(body) && loses(body, stored)
+}
+
+/// The refusal of a create, if the fields that an apply dropped are unknown ones rather than a webhook's doing.
+pub(super) fn unknown_fields<'a>(
+    view: View<'a>,
+    object: &Desired,
+    resource: &Arc<Resource>,
+    body: &Arc<Value>,
+    applied: &Value,
+) -> Result<Option<&'a Failure>, Halt> {
+    if !loses_fields(body, applied) {
+        return Ok(None);
+    }
+    let created = view.facts.trial(&trial(view, object, Verb::Create, resource, body))?;
+    Ok(created.as_ref().err().filter(|failure| failure.is_schema_mismatch()))
+}
