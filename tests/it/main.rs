@@ -7,3 +7,4 @@ mod pipeline;
 mod requests;
 mod sandbox;
 mod support;
+mod truth;

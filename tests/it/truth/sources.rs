@@ -1,0 +1,95 @@
+//! Manifests that come from programs: pipes, kustomize and Helm.
+
+use super::{DIFF, core};
+use crate::support::{Proxy, World, tools};
+
+const KSWELL: &str = env!("CARGO_BIN_EXE_kswell");
+
+#[test]
+fn pipes_are_read_and_the_question_is_still_asked_on_the_terminal() {
+    let world = World::shared();
+    let settings = core("ConfigMap", "settings", "data: {a: b}");
+    world.write("settings.yaml", &settings);
+    let shell = |line: &str| world.program("sh", "-c").arg(line).env("KSWELL", KSWELL);
+
+    world.command("deploy -a app -f -").stdin(&settings).run().fails_with(1).says("1 to create").says("pass -y");
+    world.command("diff -a app -").stdin("kind: [").run().fails_with(1).says("<stdin>:1");
+    let fifo = "mkfifo pipe && { cat settings.yaml > pipe & \"$KSWELL\" diff -a app pipe; }";
+    shell(fifo).run().succeeds().says("1 to create");
+
+    for (path, answer, code) in [("-", "n\n", 1), ("/dev/fd/0", "n\n", 1), ("-", "y\n", 0)] {
+        assert!(!world.api().exists("ConfigMap", "settings"));
+        let mut asking = shell(&format!("cat settings.yaml | \"$KSWELL\" deploy -a app -f {path}")).terminal().spawn();
+        asking.wait_for("[y/N]").types(answer).wait().fails_with(code);
+    }
+    // What a failed generator leaves in the pipe.
+    world.command("deploy -y -a app -f -").stdin("").run().fails_with(1).says("--allow empty");
+    assert!(world.api().exists("ConfigMap", "settings"));
+}
+
+#[test]
+fn a_kustomization_is_built_by_whichever_program_is_installed() {
+    let world = World::shared();
+    world.write("app/kustomization.yaml", "namePrefix: built-\nresources: [settings.yaml]\n");
+    world.write("app/settings.yaml", core("ConfigMap", "settings", "")).write("app/patch.yaml", "not: an object");
+    let diff_with = |directory: &std::path::Path| world.command(DIFF).env("PATH", directory).run();
+    diff_with(&world.path("nothing")).fails_with(1).says("install kustomize or kubectl");
+
+    for program in [tools().kustomize(), tools().kubectl()].into_iter().flatten() {
+        let directory = world.path("only").join(program.file_name().unwrap());
+        std::fs::create_dir_all(&directory).unwrap();
+        std::os::unix::fs::symlink(&program, directory.join(program.file_name().unwrap())).unwrap();
+        world.write("app/settings.yaml", core("ConfigMap", "settings", ""));
+        diff_with(&directory).fails_with(3).says("+ ConfigMap $NS/built-settings").says("1 to create");
+        world.remove("app/settings.yaml");
+        diff_with(&directory).fails_with(1).says("settings.yaml");
+    }
+}
+
+fn hook(name: &str, events: &str, weight: i32, image: &str) -> String {
+    format!(
+        "apiVersion: batch/v1\nkind: Job\nmetadata:\n  name: {name}\n  \
+         annotations: {{helm.sh/hook: '{events}', helm.sh/hook-weight: '{weight}'}}\n\
+         spec:\n  template:\n    spec:\n      restartPolicy: Never\n      \
+         containers:\n        - name: main\n          image: {image}\n"
+    )
+}
+
+#[test]
+fn helm_hooks_run_in_their_order_and_again_only_when_they_change() {
+    let Some(helm) = tools().helm4() else { return };
+    let world = World::shared();
+    world.write("chart/Chart.yaml", "apiVersion: v2\nname: shop\nversion: 1.0.0\n");
+    for (name, events, weight, image) in [
+        ("migrate", "pre-install,pre-upgrade", 5, "migrate:{{ .Values.tag }}"),
+        ("prepare", "pre-install", -1, "prepare"),
+        ("announce", "post-install,post-upgrade", 0, "announce"),
+        ("smoke", "test", 0, "smoke"),
+        ("farewell", "pre-delete", 0, "farewell"),
+        ("undo", "post-rollback", 0, "undo"),
+    ] {
+        world.write(&format!("chart/templates/{name}.yaml"), hook(name, events, weight, image));
+    }
+    world.write("chart/templates/settings.yaml", core("ConfigMap", "settings", "data: {tag: v{{ .Values.tag }} }"));
+    world.kswell("diff chart").fails_with(1).says("is a Helm chart").says("helm template");
+
+    let proxy = Proxy::new(&world);
+    let deploy = |tag: u8| {
+        let rendered = world.program(&helm, &format!("template shop chart --set tag={tag}")).run().succeeds().stdout;
+        proxy.clear();
+        let outcome = proxy.command("deploy -y -a shop -f -").stdin(&rendered).run().succeeds();
+        let writes = proxy.writes();
+        let applied = writes.iter().filter(|write| write.starts_with("PATCH") && !write.contains("kswell"));
+        (outcome, applied.map(|write| write.rsplit('/').next().unwrap().to_owned()).collect::<Vec<_>>())
+    };
+    let (first, applied) = deploy(1);
+    assert_eq!(applied, ["prepare", "migrate", "settings", "announce"]);
+    ["smoke", "farewell", "undo"].iter().fold(first, |outcome, name| outcome.says(&format!("{name}: left out")));
+    assert_eq!(deploy(1).1, [""; 0]);
+
+    let uid = world.api().uid("Job", "migrate");
+    let (upgrade, applied) = deploy(2);
+    assert_eq!(applied, ["migrate", "settings"]);
+    upgrade.says("! Job $NS/migrate replace: spec.template cannot change in place").never_says("controller-uid");
+    assert_ne!(world.api().uid("Job", "migrate"), uid);
+}
