@@ -22,6 +22,8 @@ pub struct Target {
     pub is_simulated: bool,
     /// Holds records, and objects that name no namespace.
     pub namespace: String,
+    /// The flags that picked the cluster, each after a space, so that a suggested command goes to the same one.
+    pub flags: String,
 }
 
 impl Target {
@@ -72,8 +74,22 @@ pub async fn open_with(
     is_simulated: bool,
     timeout: Duration,
 ) -> anyhow::Result<Target> {
+    let flags = if is_simulated { " --sandbox".into() } else { flags_for(&connection) };
     let session = Session::open(connection, reporter.events(), ui.interrupt.clone(), timeout).await?;
     let of_context = Some(session.cluster.endpoint().namespace.clone()).filter(|namespace| !namespace.is_empty());
     let namespace = ui.cluster.namespace.clone().or(of_context).unwrap_or("default".into());
-    Ok(Target { session, reporter, is_simulated, namespace })
+    Ok(Target { session, reporter, is_simulated, namespace, flags })
+}
+
+fn flags_for(connection: &Connection) -> String {
+    let file = match &connection.kubeconfig {
+        KubeconfigSource::File(path) => Some(path.display().to_string()),
+        KubeconfigSource::Usual => None,
+    };
+    let quoted = |word: String| match word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:@".contains(c)) {
+        true => word,
+        false => format!("'{}'", word.replace('\'', r"'\''")),
+    };
+    let flags = [("kubeconfig", file), ("context", connection.context.clone()), ("as", connection.impersonate.clone())];
+    flags.into_iter().filter_map(|(flag, value)| Some(format!(" --{flag} {}", quoted(value?)))).collect()
 }

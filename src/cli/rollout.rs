@@ -135,7 +135,7 @@ pub async fn perform(ui: &Ui, target: &Target, planned: Planned, approval: Appro
     if had_work {
         ui.printer.result("Outcome", summary::of(&report));
     }
-    let hints = rollback_hints(&report, target.is_simulated);
+    let hints = rollback_hints(&report, &target.flags);
     report.problems.last_mut().into_iter().for_each(|problem| problem.hints.extend(hints.clone()));
     report
 }
@@ -159,7 +159,7 @@ pub async fn roll_out(
     Ok(report)
 }
 
-fn rollback_hints(report: &Report, is_simulated: bool) -> Vec<String> {
+fn rollback_hints(report: &Report, cluster_flags: &str) -> Vec<String> {
     let apps = report
         .plan
         .context
@@ -170,9 +170,8 @@ fn rollback_hints(report: &Report, is_simulated: bool) -> Vec<String> {
         .filter(|(app, _)| report.began && app.intent == Intent::Deploy);
     apps.filter_map(|(app, summary)| {
         let summary = summary.as_ref().filter(|summary| !summary.outcome.is_success())?;
-        let sandbox = if is_simulated { " --sandbox" } else { "" };
         Some(format!(
-            "`kswell rollback {}{sandbox}` returns to revision {}",
+            "`kswell rollback {}{cluster_flags}` returns to revision {}",
             app.id.flags(),
             summary.rollback_target()?.number
         ))

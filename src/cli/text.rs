@@ -61,6 +61,22 @@ impl Text {
         self.0.iter().map(|(_, text)| console::measure_text_width(text)).sum()
     }
 
+    /// Breaks it at spaces into rows of at most `width`, of which all but the first are indented. A longer word is cut short.
+    pub fn wrapped(&self, width: usize, indent: usize) -> Vec<Self> {
+        let (mut rows, mut row) = (Vec::new(), Self::default());
+        for (tone, word) in
+            self.0.iter().flat_map(|(tone, text)| text.split_inclusive(' ').map(move |word| (*tone, word)))
+        {
+            let word = console::truncate_str(word, width.saturating_sub(indent).max(1), "…");
+            if row.width() + console::measure_text_width(word.trim_end()) > width {
+                rows.push(std::mem::replace(&mut row, Self::plain(" ".repeat(indent))));
+            }
+            row = row.and(tone, word);
+        }
+        rows.push(row);
+        rows
+    }
+
     pub fn render(&self, colour: bool) -> String {
         let mut line = String::new();
         for (tone, text) in &self.0 {

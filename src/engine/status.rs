@@ -113,6 +113,10 @@ fn assess_all(facts: &Facts, app: &AppId, record: &Record, no_operators: bool) -
 }
 
 fn assess(facts: &Facts, app: &AppId, id: &ObjectId, entry: &Entry, no_operators: bool) -> Result<ObjectStatus, Halt> {
+    let resource = plan::recorded_resource(&facts.catalog, id, entry);
+    // A run that died while it waited for the API has recorded a guess at the scope.
+    let namespace = if resource.is_some_and(|resource| !resource.namespaced) { "" } else { &id.namespace };
+    let id = &ObjectId::new(id.key(), namespace, &id.name);
     let status = |condition, message: &str| ObjectStatus {
         id: id.clone(),
         condition,
@@ -120,7 +124,7 @@ fn assess(facts: &Facts, app: &AppId, id: &ObjectId, entry: &Entry, no_operators
         diagnoses: Vec::new(),
         live: None,
     };
-    let Some(resource) = plan::recorded_resource(&facts.catalog, id, entry) else {
+    let Some(resource) = resource else {
         return Ok(match facts.catalog.unavailable_in(&id.group) {
             Some(api) => status(Condition::Unknown, &format!("the API {api} does not answer")),
             None => status(Condition::Missing, "its API is not served"),

@@ -74,8 +74,10 @@ pub fn links(draft: &mut Draft, strength: Strength) -> Vec<Link> {
     if strength != Need {
         links.extend(rights(draft, strength));
     }
-    if strength == Preference && draft.flow == Flow::In {
+    if strength == Preference {
         links.extend(namespace_policies(draft));
+    }
+    if strength == Preference && draft.flow == Flow::In {
         links.extend(services(index));
     }
     links
@@ -226,7 +228,7 @@ fn rights(draft: &mut Draft, strength: Strength) -> Vec<Link> {
     links
 }
 
-/// What governs a namespace's pods is in place before they are made.
+/// What governs a namespace's pods is in place before they are made, and until their workloads have gone.
 fn namespace_policies(draft: &mut Draft) -> Vec<Link> {
     const NETWORK_POLICY: Kind = ("networking.k8s.io", "NetworkPolicy");
     let index = draft.index;
@@ -238,7 +240,8 @@ fn namespace_policies(draft: &mut Draft) -> Vec<Link> {
         let namespace = index.namespace(group[0]);
         let workloads = index.workloads.get(namespace).map_or(&[][..], Vec::as_slice);
         let label = || format!("the policies of namespace {namespace}");
-        links.extend(draft.between(group, workloads, Applied, "is subject to it", label));
+        let reason = draft.reason("is subject to it", "governs it");
+        links.extend(draft.between(group, workloads, Applied, reason, label));
     }
     links
 }

@@ -115,7 +115,7 @@ impl Execution<'_> {
         let origin = self.plan.steps.get(turn.node).and_then(|step| step.origin.as_ref());
         let problem =
             Problem::new(format!("{id} {verdict}{cause}")).at(origin).details(self.explanation(Some(&live)).await);
-        Err(self.fail_turn(turn, problem))
+        Err(self.fail_turn(turn, problem.hint("fix the cause, and deploy again")))
     }
 
     /// Keeps saying what the wait is for, and returns when the pods show that it cannot end well.
@@ -200,17 +200,26 @@ impl Execution<'_> {
         let started = Instant::now();
         loop {
             let why = match self.session.cluster.group_version(&api.api_version()).await {
-                Ok(resources) => match resources.into_iter().find(|resource| resource.api == *api) {
+                Ok(resources) => match resources.iter().find(|resource| resource.api == *api) {
                     Some(resource) => {
-                        self.served.borrow_mut().insert(api.clone(), resource);
+                        self.served.borrow_mut().insert(api.clone(), resource.clone());
                         return Ok(None);
                     }
-                    None => "its group is served, but not that kind",
+                    None => match nearest(&api.kind, resources.iter().map(|resource| resource.api.kind.as_str())) {
+                        Some(near) => format!("its group is served, but not that kind; did you mean {near}?"),
+                        None => "its group is served, but not that kind".into(),
+                    },
                 },
-                Err(failure) if failure.code == 503 => "it is registered, but does not answer",
-                Err(_) => "the cluster does not serve it",
+                Err(failure) if failure.code == 503 => "it is registered, but does not answer".into(),
+                Err(failure) if !failure.is_not_found() => {
+                    format!("the cluster does not say whether it serves it: {failure}")
+                }
+                Err(_) => match self.catalog.preferred(api.key()) {
+                    Some(other) => format!("the cluster serves it only as {}", other.api.api_version()),
+                    None => "the cluster does not serve it".into(),
+                },
             };
-            self.note_wait(turn, format!("API {api}"), why, None);
+            self.note_wait(turn, format!("API {api}"), &why, None);
             if started.elapsed() >= QUIET_WAIT {
                 self.announce_wait(turn, None);
             }

@@ -71,7 +71,10 @@ impl Execution<'_> {
     /// Notes what a node waits for, so that a time-out can say it. `live` is the object, if it is its readiness.
     pub fn note_wait(&self, turn: Turn, subject: String, why: &str, live: Option<Arc<Value>>) {
         let why = self.plan.context.redactor.redact(why);
-        let origin = self.change(turn).and_then(|change| change.origin.clone());
+        // A wait for something outside the plan comes from the manifest that asked for it.
+        let asking =
+            self.graph(turn.removal).successors(turn.node).filter_map(|(node, _)| self.change(Turn { node, ..turn }));
+        let origin = self.change(turn).into_iter().chain(asking).next().and_then(|change| change.origin.clone());
         let mut waits = self.waits.borrow_mut();
         let is_crashing = waits.get(&turn).is_some_and(|wait| wait.is_crashing);
         waits.insert(turn, Wait { subject, why, origin, live, is_crashing });

@@ -1,11 +1,14 @@
 //! Shows a run's events: a bar for each wave on a terminal, and a plain line for each event elsewhere.
 
+mod waits;
+
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use self::waits::Waits;
 use super::printer::Printer;
 use super::render::plan::{self, Detail};
 use super::text::{Text, Tone};
@@ -15,7 +18,8 @@ use crate::plan::Action;
 
 /// In a log, a wait that has not changed is repeated this often, so that it does not look like a hang.
 const REMINDER: Duration = Duration::from_secs(30);
-const WAITS_SHOWN: usize = 6;
+/// What has scrolled off the screen cannot be redrawn, and more bars may come.
+const ROWS_KEPT_FREE: usize = 4;
 
 #[derive(Clone)]
 pub struct Reporter {
@@ -31,8 +35,9 @@ struct Board {
     waves: BTreeMap<Place, ProgressBar>,
     /// The last thing said about each wait, and when.
     said: HashMap<String, (String, Instant)>,
-    /// On a terminal, the lines under the bars.
-    waits: BTreeMap<String, ProgressBar>,
+    waits: Waits,
+    /// On a terminal, what shows the waits under the bars.
+    panel: Option<ProgressBar>,
 }
 
 impl Reporter {
@@ -48,7 +53,7 @@ impl Reporter {
     /// Leaves unfinished waves as lines, and takes the rest off the screen.
     pub fn finish(&self) {
         let board = std::mem::take(&mut *self.board());
-        board.waits.values().for_each(ProgressBar::finish_and_clear);
+        board.panel.iter().for_each(ProgressBar::finish_and_clear);
         for (place, bar) in board.waves {
             self.retire(place, &bar);
         }
@@ -155,22 +160,16 @@ impl Reporter {
     }
 
     fn waiting(&self, label: String, subject: String, why: &str, blocks: &[String]) {
-        let blocks = if blocks.is_empty() { String::new() } else { format!(" (blocks {})", blocks.join(", ")) };
+        let is_blocking = !blocks.is_empty();
+        let blocks = if is_blocking { format!(" (blocks {})", blocks.join(", ")) } else { String::new() };
         let text = Text::new(Tone::Dim, format!("{label:<9}"))
             .and(Tone::Caution, "waiting   ")
             .and(Tone::Plain, format!("{subject}: {why}"))
             .and(Tone::Dim, blocks);
         let mut board = self.board();
-        if let Some(bars) = self.bars() {
-            if board.waits.len() < WAITS_SHOWN || board.waits.contains_key(&subject) {
-                let style =
-                    || ProgressStyle::with_template("{msg}").unwrap_or_else(|_| ProgressStyle::default_spinner());
-                let bar = board
-                    .waits
-                    .entry(subject)
-                    .or_insert_with(|| bars.add(ProgressBar::no_length().with_style(style())));
-                bar.set_message(self.printer.for_stderr(&text));
-            }
+        if self.bars().is_some() {
+            board.waits.set(subject, text, is_blocking);
+            self.draw_waits(&mut board);
         } else if board.said.get(&subject).is_none_or(|(said, time)| said != why || time.elapsed() >= REMINDER) {
             board.said.insert(subject, (why.into(), Instant::now()));
             self.line(text);
@@ -178,10 +177,23 @@ impl Reporter {
     }
 
     fn end_wait(&self, subject: &str) {
-        if let (Some(bars), Some(bar)) = (self.bars(), self.board().waits.remove(subject)) {
-            bar.finish_and_clear();
-            bars.remove(&bar);
+        let mut board = self.board();
+        if board.waits.remove(subject) {
+            self.draw_waits(&mut board);
         }
+    }
+
+    fn draw_waits(&self, board: &mut Board) {
+        let Some(bars) = self.bars() else { return };
+        let (height, width) = console::Term::stderr().size();
+        let room = usize::from(height).saturating_sub(board.waves.len() + ROWS_KEPT_FREE);
+        let rows: Vec<String> =
+            board.waits.rows(width.into(), room).iter().map(|row| self.printer.for_stderr(row)).collect();
+        let make = || {
+            let style = ProgressStyle::with_template("{msg}").unwrap_or_else(|_| ProgressStyle::default_spinner());
+            bars.add(ProgressBar::no_length().with_style(style))
+        };
+        board.panel.get_or_insert_with(make).set_message(rows.join("\n"));
     }
 }
 
