@@ -26,6 +26,9 @@ pub struct Summary {
     pub revisions: Vec<Revision>,
     #[serde(skip_serializing_if = "is_default")]
     pub provenance: Provenance,
+    /// A takeover has begun, and the old tool's state has not been retired.
+    #[serde(skip_serializing_if = "is_default")]
+    pub taking_over: bool,
 }
 
 impl Summary {
@@ -140,11 +143,14 @@ pub struct Counts {
     pub unchanged: usize,
     pub skipped: usize,
     pub kept: usize,
+    /// kapp apps and Helm releases whose state is retired.
+    #[serde(skip_serializing_if = "is_default")]
+    pub takeover: usize,
 }
 
 impl Counts {
     /// The changes that a run would make.
     pub fn changes(&self) -> usize {
-        self.create + self.update + self.replace + self.delete + self.release
+        self.create + self.update + self.replace + self.delete + self.release + self.takeover
     }
 }

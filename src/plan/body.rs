@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Desired, Halt, View, restart, yielding};
+use super::{Desired, Halt, View, restart, takeover, yielding};
 use crate::diff::Mask;
 use crate::model::{FieldPath, Json, digest, kinds, marks};
 
@@ -31,6 +31,7 @@ pub(super) fn build(view: View, object: &Desired, live: Option<&Value>, mask: &M
     if let Some(live) = live {
         pinned = yielding::leave_to_others(view, object, &mut value, live, &mut notes)?;
     }
+    notes.extend(takeover::labels::carry(view, object, &mut value)?);
     notes.extend(restart::stamp_template(view, object, &mut value, live)?);
     let digest = public_digest(&value, mask);
     let same_data = |live: &Value| {

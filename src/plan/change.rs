@@ -42,11 +42,11 @@ impl Plan {
     }
 
     pub fn counts(&self) -> Counts {
-        tally(self.changes())
+        self.with_takeovers(tally(self.changes()), None)
     }
 
     pub fn counts_of(&self, app: usize) -> Counts {
-        tally(self.changes().filter(|change| change.app == app))
+        self.with_takeovers(tally(self.changes().filter(|change| change.app == app)), Some(app))
     }
 
     pub fn all_warnings(&self) -> impl Iterator<Item = &Problem> {

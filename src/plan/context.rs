@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::takeover::Takeovers;
 use super::{AppRequest, Desired, Facts, Halt, Options, Request, explain};
 use crate::diff::Redactor;
 use crate::model::kinds::{self, Kind};
@@ -20,12 +21,18 @@ pub struct Context {
     pub redactor: Redactor,
     /// Field managers, by app.
     pub managers: Vec<String>,
+    pub takeovers: Takeovers,
     by_id: HashMap<ObjectId, usize>,
     by_kind: HashMap<String, Vec<usize>>,
 }
 
 impl Context {
-    pub(super) fn new(request: Arc<Request>, records: Vec<Record>, desired: Vec<Desired>) -> Self {
+    pub(super) fn new(
+        request: Arc<Request>,
+        records: Vec<Record>,
+        desired: Vec<Desired>,
+        takeovers: Takeovers,
+    ) -> Self {
         let (mut redactor, mut by_id, mut by_kind) = (Redactor::default(), HashMap::new(), HashMap::<_, Vec<_>>::new());
         for (index, object) in desired.iter().enumerate() {
             redactor.add(&object.manifest.body, &object.manifest.sensitive);
@@ -33,7 +40,7 @@ impl Context {
             by_kind.entry(object.id.kind.clone()).or_default().push(index);
         }
         let managers = request.apps.iter().map(|app| marks::manager(&app.id)).collect();
-        Self { request, records, desired, redactor, managers, by_id, by_kind }
+        Self { request, records, desired, redactor, managers, takeovers, by_id, by_kind }
     }
 
     pub fn options(&self) -> &Options {

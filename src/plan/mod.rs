@@ -24,6 +24,7 @@ mod restart;
 mod schedule;
 mod step;
 mod storage;
+mod takeover;
 mod validate;
 mod yielding;
 
@@ -41,3 +42,4 @@ pub use request::{AppRequest, Guard, Intent, Options, Request, Stage};
 pub use resolve::{Desired, offline_graph};
 pub use schedule::Schedule;
 pub use step::decide_in_turn;
+pub use takeover::Takeover;

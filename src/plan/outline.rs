@@ -20,6 +20,9 @@ pub struct Outline {
     authority: String,
     apps: Vec<AppId>,
     changes: Vec<Item>,
+    /// Each kapp app or Helm release that is taken over, with a digest of the versions of its state.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    takeovers: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -56,6 +59,8 @@ impl Outline {
         let steps = plan.steps.iter().zip(&context.desired).filter(|(step, _)| step.is_active());
         let steps = steps.map(|(step, object)| item(step, Some(body::public_digest(&object.declared(), &step.mask()))));
         let removals = plan.removals.iter().filter(|change| change.is_active()).map(|change| item(change, None));
+        let retired = plan.takeovers().filter(|(_, hold)| hold.is_none());
+        let takeovers = retired.map(|(takeover, _)| (takeover.to_string(), takeover.fingerprint())).collect();
         let apps = context.request.apps.iter().map(|app| app.id.clone()).collect();
         Self {
             format_version: FORMAT,
@@ -63,6 +68,7 @@ impl Outline {
             authority: authority.into(),
             apps,
             changes: steps.chain(removals).collect(),
+            takeovers,
         }
     }
 
@@ -103,7 +109,17 @@ impl Outline {
         pairs
             .into_iter()
             .filter_map(|((id, _), [then, now])| Some(format!("{id}: {}", difference(then, now)?)))
+            .chain(self.takeover_differences(now))
             .collect()
+    }
+
+    fn takeover_differences<'a>(&'a self, now: &'a Self) -> impl Iterator<Item = String> {
+        let planned = self.takeovers.iter().filter_map(|(name, state)| match now.takeovers.get(name) {
+            None => Some(format!("{name}: the plan was to take it over, and now it would not be")),
+            Some(current) => (current != state).then(|| format!("{name}: its state has changed")),
+        });
+        let new = now.takeovers.keys().filter(|name| !self.takeovers.contains_key(*name));
+        planned.chain(new.map(|name| format!("{name}: the plan did not have it, and now it would be taken over")))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Context, Desired, View};
+use super::{Context, Desired, View, takeover};
 use crate::diff::{self, FieldSet};
 use crate::model::{AppId, Json, ObjectId, Problem, kinds, marks};
 
@@ -49,6 +49,9 @@ pub(super) fn standing(context: &Context, object: &Desired, live: &Value) -> Res
     if owners.contains(app) {
         return Ok(if marks::is_member(live, app, id) { Standing::Member } else { Standing::Unmarked });
     }
+    if let Some(takeover) = context.takeovers.holding(object.app, id, live) {
+        return Ok(Standing::Adopted(takeover.to_string()));
+    }
     if id.key() == kinds::NAMESPACE {
         return Ok(Standing::Common);
     }
@@ -83,7 +86,7 @@ pub(super) fn standing(context: &Context, object: &Desired, live: &Value) -> Res
     }
 }
 
-fn maker(live: &Value) -> Option<String> {
+pub(super) fn maker(live: &Value) -> Option<String> {
     let owner = live
         .items("/metadata/ownerReferences")
         .first()
@@ -138,35 +141,21 @@ pub(super) fn claim(
     if view.options().revert_manual {
         claim.fields = claim.fields.union(manual);
     }
-    if standing.changes_hands() {
-        let own = &view.context.managers[object.app];
-        let is_deployer = |name: &str| marks::app_of_manager(name).is_some() || DEPLOYERS.contains(&name);
-        let is_former = |name: &str| {
-            name != own
-                && if matches!(standing, Standing::Moved(_)) {
-                    marks::app_of_manager(name).is_some()
-                } else {
-                    is_deployer(name)
-                }
+    let own = &view.context.managers[object.app];
+    // A leftover of a takeover that was only marked is still its old tool's, field by field.
+    let is_only_marked = *standing != Standing::Common && !diff::manager_applies(live, own);
+    if standing.changes_hands() || is_only_marked {
+        let is_former = |manager: &diff::Manager| {
+            let is_app = marks::app_of_manager(&manager.name).is_some();
+            let is_tool = || !matches!(standing, Standing::Moved(_)) && takeover::fields::is_deployer(manager, live);
+            manager.subresource.is_empty() && manager.name != *own && (is_app || is_tool())
         };
-        for former in diff::managers(live)
-            .into_iter()
-            .filter(|manager| manager.subresource.is_empty() && is_former(&manager.name))
-        {
-            claim.fields = claim.fields.union(&former.fields);
-            claim.retired.push(former.name);
-        }
-        // As when `replicas` leaves a manifest: the workload keeps its size.
-        if body.at("/spec/replicas").is_null() {
-            claim.fields = claim.fields.minus(&FieldSet::at(&["spec", "replicas"], live));
-        }
+        let formers: Vec<_> = diff::managers(live).into_iter().filter(is_former).collect();
+        claim.fields = claim.fields.union(&takeover::fields::inherited(view.context, object, live, body, &formers));
+        claim.retired.extend(formers.into_iter().map(|former| former.name));
     }
     (!claim.fields.is_empty() || !claim.retired.is_empty()).then_some(claim)
 }
-
-/// Managers that stand for a whole manifest, rather than for a controller or an edit.
-const DEPLOYERS: &[&str] =
-    &["kubectl", "kubectl-client-side-apply", "kubectl-last-applied", "before-first-apply", "helm", "kapp"];
 
 /// The server defaults `rollingUpdate`, so it is nobody's and would outlive a switch to another strategy.
 fn stale_strategy(id: &ObjectId, live: &Value, body: &Value) -> FieldSet {

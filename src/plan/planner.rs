@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{Change, Context, Facts, Halt, Intent, Plan, Request, View};
-use super::{guards, observe, removal, resolve, step, validate};
+use super::{guards, observe, removal, resolve, step, takeover, validate};
 use crate::graph::Graph;
 use crate::model::record::Record;
 use crate::model::{Json, ObjectId, Problem, count, kinds};
@@ -28,9 +28,16 @@ impl Planner {
         let (context, input_problems) = self.resolve(facts)?;
         let view = View { context: &context, facts, in_turn: false };
         observe_all(view)?;
+        takeover::labels::survey(view)?;
+        let (unadopted, tools) = takeover::refusal::unadopted(view)?;
 
         let rehearsed = validate::worth_rehearsing(view);
-        let undecided = self.steps.iter_mut().zip(&context.desired).enumerate().filter(|(_, (step, _))| step.is_none());
+        let undecided = self
+            .steps
+            .iter_mut()
+            .zip(&context.desired)
+            .enumerate()
+            .filter(|(index, (step, _))| step.is_none() && !unadopted.contains(index));
         let decided = Halt::gather(undecided.map(|(index, (step, object))| {
             *step = Some(step::decide(view, object, rehearsed(index))?);
             Ok(())
@@ -39,8 +46,9 @@ impl Planner {
         let (mut removals, removal_halt) = split(removals);
         let (missing_homes, home_halt) = split(homes);
         let mut refusals = input_problems;
+        refusals.extend(tools);
         refusals.extend(guards::check(&context, &removals));
-        let others = [decided.map(drop), home_halt, removal_halt];
+        let others = [decided.map(drop), home_halt, removal_halt, takeover::check(view)];
         let is_asking = others.iter().any(|result| matches!(result, Err(Halt::Ask(_))));
         let (graph, cycle) = split(if is_asking {
             Ok(Graph::default())
@@ -57,6 +65,7 @@ impl Planner {
         removal::hold_unmade_moves(&context, &steps, &mut removals);
         let mut warnings = self.request.warnings.clone();
         warnings.extend(self.lost_records(&context, facts));
+        warnings.extend(takeover::remark(&context, &steps, &mut removals));
         warnings.extend(self.unknown_apps(&context));
         warnings.extend(guards::deletes_without_creates(&steps, &removals));
         let removal_graph = removal::graph_of(&context, &removals);
@@ -67,10 +76,11 @@ impl Planner {
         if let Some(resolved) = &self.resolved {
             return Ok(resolved.clone());
         }
-        let records = observe::records(&self.request, &self.stored, facts)?;
+        let mut records = observe::records(&self.request, &self.stored, facts)?;
+        let takeovers = takeover::recognise(&self.request, &mut records, facts)?;
         let (desired, problems) = resolve::resolve(&self.request, &facts.catalog, &records);
         self.steps = vec![None; desired.len()];
-        let context = Context::new(self.request.clone(), records, desired);
+        let context = Context::new(self.request.clone(), records, desired, takeovers);
         Ok(self.resolved.insert((context.into(), problems)).clone())
     }
 
@@ -87,7 +97,8 @@ impl Planner {
         let apps = self.request.apps.iter().zip(&self.stored).zip(&context.records);
         // A first run that was killed just after creating the record's Namespace has lost nothing.
         let lost = apps.filter(|((_, stored), record)| {
-            stored.is_none() && record.entries.keys().any(|id| id.key() != kinds::NAMESPACE)
+            stored.is_none()
+                && record.entries.keys().any(|id| id.key() != kinds::NAMESPACE && !context.takeovers.brings(id))
         });
         lost.map(|((app, _), record)| {
             Problem::new(format!(

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::cascade::{self, Fate};
 use super::{Action, Change, Context, Guard, Halt, Hold, Intent, Stage, Trial, Verb, View, Write};
-use super::{explain, observe, ownership, resolve, storage};
+use super::{explain, observe, ownership, resolve, storage, takeover};
 use crate::graph::{self, Graph, Subject};
 use crate::manifest;
 use crate::model::record::Entry;
@@ -104,7 +104,7 @@ fn decide(view: View, app: usize, id: &ObjectId, entry: &Entry, wanted_uids: &Ha
     };
     change.live = Some(live.clone());
     // Anyone who can edit the record can list an object in it, so only the object's own marks count.
-    if !marks::is_member(live, &request.id, id) {
+    if !marks::is_member(live, &request.id, id) && context.takeovers.holding(app, id, live).is_none() {
         return Ok(change.noting("no longer this app's"));
     }
     if context
@@ -193,6 +193,9 @@ fn released(context: &Context, change: Change, live: &Value) -> Change {
         let mut patch = json!({"metadata": {"labels": {label: null}, "annotations": {annotation: null}}});
         if live.label(marks::APP_LABEL) == Some(&app.name) {
             patch.put(&["metadata", "labels", marks::APP_LABEL], Value::Null);
+        }
+        if context.takeovers.holding(change.app, id, live).is_some() {
+            takeover::fields::erase_traces(&mut patch, id, live);
         }
         Write::Patch(patch)
     };

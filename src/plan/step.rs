@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::body::{self, Body};
 use super::drift::Changed;
 use super::ownership::{self, Claim, Standing};
 use super::validate::{self, Verdict};
-use super::{Action, Change, Desired, Guard, Halt, Hold, View, Write, custom, drift, explain, readiness, storage};
+use super::{
+    Action, Change, Desired, Guard, Halt, Hold, View, Write, custom, drift, explain, readiness, storage, takeover,
+};
 use crate::diff::FieldSet;
 use crate::model::record::Entry;
 use crate::model::{Handling, Json, Problem, Replace, Resource, kinds};
@@ -143,7 +145,7 @@ fn update(
     if settings.handling == Handling::CreateOnly
         || context.app(object.app).leave.iter().any(|kind| *kind == object.id.key())
     {
-        return Ok(left_as_it_is(view, step, object, &standing));
+        return Ok(left_as_it_is(view, step, object, live, &standing));
     }
 
     let mut body = body::build(view, object, Some(live), &step.mask())?;
@@ -215,13 +217,18 @@ fn update(
     step.notes.extend(manual.note(live).filter(|_| view.options().revert_manual));
     let changes_job = object.id.key() == kinds::JOB
         && comparison.changes.iter().any(|change| change.path.starts_with("spec.template"));
+    // Adopting an object is no reason to replace it.
+    let has_changed = || {
+        let differs = |after| takeover::fields::differs_beyond_traces(live, after, &step.mask());
+        step.after.as_deref().is_some_and(differs)
+    };
     let replaced_because = match (&verdict, policy(object)) {
         (Verdict::Immutable(failure), Replace::Never) => return Err(explain::immutable(context, &step, failure).into()),
         (Verdict::Immutable(failure), _) => {
             Some(format!("{} cannot change in place", explain::immutable_fields(failure).join(", ")))
         }
         _ if runs_again => Some("it failed, so it runs again".into()),
-        (_, Replace::Always) if !comparison.is_empty() || settings.nonce => Some("replace: always".into()),
+        (_, Replace::Always) if has_changed() || settings.nonce => Some("replace: always".into()),
         (Verdict::Unvalidated(_), Replace::IfImmutable) if changes_job => {
             Some("spec.template cannot change in place".into())
         }
@@ -242,12 +249,15 @@ fn update(
 }
 
 /// Only the marks change, and only if they are missing.
-fn left_as_it_is(view: View, step: Change, object: &Desired, standing: &Standing) -> Change {
+fn left_as_it_is(view: View, step: Change, object: &Desired, live: &Value, standing: &Standing) -> Change {
     if *standing == Standing::Member {
         return step;
     }
-    let mut patch = json!({});
+    let mut patch = Value::Null;
     crate::model::marks::stamp(&mut patch, &view.context.app(object.app).id, &object.id);
+    if standing.changes_hands() {
+        takeover::fields::erase_traces(&mut patch, &object.id, live);
+    }
     Change { action: Action::Update, write: Write::Patch(patch), ..step }
 }
 

@@ -7,4 +7,5 @@ mod pipeline;
 mod requests;
 mod sandbox;
 mod support;
+mod takeover;
 mod truth;

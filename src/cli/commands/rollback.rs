@@ -68,7 +68,9 @@ pub async fn after_failure(ui: &Ui, target: &Target, report: &mut Report, planni
     last.hints.retain(|hint| !hint.starts_with("`kswell rollback"));
     ui.printer.notice(&format!("the deploy failed: {}", last.message));
     let rolling_back = async {
-        let request = prepare(ui, target, &apps, &Rollback::default(), planning, apply).await?;
+        let mut request = prepare(ui, target, &apps, &Rollback::default(), planning, apply).await?;
+        // Going on with a takeover would prune whatever of the old tool's the earlier revision lacks.
+        request.options.adopt = false;
         let planned = engine::plan(&target.session, request.into()).await?;
         rollout::present(ui, target, &planned, planning, false);
         let rolled_back = rollout::perform(ui, target, planned, Approval::Any, &apply.settings()).await;

@@ -93,6 +93,7 @@ pub fn plan(plan: &Plan, report: Option<&Report>) -> Value {
     json!({
         "apps": context.request.apps.iter().enumerate().map(|(index, request)| app(&request.id, summary(index))).collect::<Vec<_>>(),
         "counts": counts,
+        "takeovers": super::takeover::json(plan),
         "changesPending": counts.changes() + counts.skipped > 0,
         "objects": objects.into_iter().map(|((planned, wave), result)| change(plan, planned, wave, result)).collect::<Vec<_>>(),
         "outcome": report.map(|report| report.outcome.as_str()),

@@ -5,6 +5,7 @@ pub mod json;
 pub mod markdown;
 pub mod plan;
 pub mod summary;
+mod takeover;
 
 use std::time::Duration;
 

@@ -103,7 +103,13 @@ pub fn body(plan: &Plan, detail: Detail) -> Vec<Text> {
         lines.push(Text::new(Tone::Bold, format!("{margin:<9}")).and(tone, name).and(Tone::Dim, app).then(first));
         lines.extend(remarks.map(remark).chain(diff).map(|line| Text::plain(INDENT).then(line)));
     }
-    lines.extend(shown.first().map(|_| Text::default()));
+    for (former, remarks) in super::takeover::described(plan) {
+        lines.push(Text::new(Tone::Bold, "takeover ").and(Tone::Caution, format!("> {former}")));
+        lines.extend(remarks.into_iter().map(|text| Text::plain(INDENT).then(remark(text))));
+    }
+    if !lines.is_empty() {
+        lines.push(Text::default());
+    }
     lines
 }
 

@@ -16,13 +16,14 @@ fn phrase(parts: &[(usize, &str)]) -> String {
 }
 
 pub fn planned(counts: &Counts) -> String {
-    let Counts { create, update, replace, delete, release, unchanged, skipped, kept } = *counts;
+    let Counts { create, update, replace, delete, release, unchanged, skipped, kept, takeover } = *counts;
     let changes = phrase(&[
         (create, "to create"),
         (update, "to update"),
         (replace, "to replace"),
         (delete, "to delete"),
         (release, "to release"),
+        (takeover, "to take over"),
     ]);
     let changes = match (changes.is_empty(), skipped) {
         (true, 0) => "no changes".into(),

@@ -50,6 +50,10 @@ pub fn manager_names(live: &Value) -> impl Iterator<Item = &str> {
     entries(live).iter().filter(|entry| !is_status(entry)).map(|entry| entry.text("/manager"))
 }
 
+pub fn manager_applies(live: &Value, manager: &str) -> bool {
+    applied_by(live, manager).is_some()
+}
+
 /// The fields of the manager's Apply entry.
 pub fn fields_of(live: &Value, manager: &str) -> FieldSet {
     applied_by(live, manager).map(FieldSet::parse).unwrap_or_default()

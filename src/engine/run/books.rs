@@ -69,8 +69,9 @@ impl<'a> Books<'a> {
             let is_revision = book.deploys && (counts.changes() > 0 || book.summary.outcome != Outcome::Succeeded);
             let number = book.summary.revisions.last().map_or(1, |last| last.number.saturating_add(1));
             if is_revision {
-                let (git, message, remarks) =
+                let (git, message, mut remarks) =
                     (settings.git.clone(), settings.message.clone(), plan.context.app(book.app).remarks.clone());
+                remarks.extend(plan.context.takeovers.of(book.app).map(|takeover| format!("takeover from {takeover}")));
                 let outcome = Outcome::Unfinished;
                 book.summary.revisions.push(Revision {
                     number,
@@ -86,6 +87,7 @@ impl<'a> Books<'a> {
             if book.deploys {
                 book.summary.provenance = plan.context.app(book.app).provenance.clone();
             }
+            book.summary.taking_over = plan.context.takeovers.is_open(book.app);
             let id = book.id.clone();
             let objects = plan.context.desired.iter().filter({
                 let app = book.app;
@@ -135,6 +137,11 @@ impl<'a> Books<'a> {
             Ok(())
         });
         join_all(closing).await.into_iter().collect()
+    }
+
+    /// No other tool's state claims the app any more.
+    pub fn retired(&mut self, app: usize) {
+        self.books[app].summary.taking_over = false;
     }
 
     /// The app's record has gone with its Namespace.

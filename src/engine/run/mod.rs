@@ -4,6 +4,7 @@ mod books;
 mod execution;
 mod locking;
 mod prune;
+mod retire;
 mod wait;
 mod watches;
 mod write;
@@ -103,6 +104,7 @@ async fn execute(
         }
         execution.apply().await;
         execution.prune().await;
+        execution.retire(&mut books).await;
     };
     execution.supervise(locks, work).await;
 

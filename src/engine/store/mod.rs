@@ -3,19 +3,21 @@
 
 mod packing;
 mod records;
+mod retired;
 mod revisions;
 
 use serde_json::{Value, json};
 
 pub use records::{Listed, list_apps, summary_of};
 pub(super) use records::{StoredRecord, erase, has_moved, load, save};
+pub(super) use retired::keep_copy;
 pub(super) use revisions::{load_revision, save_revision, trim_revisions};
 
 use crate::cluster::Cluster;
 use crate::model::{AppId, Reply, Resource, Selection, marks};
 
 pub(super) const MANAGER: &str = "kswell";
-/// `record`, `part`, `revision` or `lock`.
+/// `record`, `part`, `revision`, `retired` or `lock`.
 const ROLE_LABEL: &str = "kswell.dev/state";
 
 /// The name of the app's record, and of its lock.

@@ -1,0 +1,86 @@
+//! Ends a takeover, once all else has succeeded: leftovers that stay become members, and the old tool's state goes.
+
+use futures::future::try_join_all;
+
+use super::Books;
+use super::execution::Execution;
+use crate::engine::{Event, State, inquire, store};
+use crate::model::{ObjectId, Problem, Problems};
+use crate::plan::{Facts, Takeover};
+
+impl Execution<'_> {
+    pub async fn retire(&self, books: &mut Books<'_>) {
+        let mut open: Vec<usize> = self.plan.takeovers().map(|(takeover, _)| takeover.app).collect();
+        for (takeover, hold) in self.plan.takeovers() {
+            if self.stop.is_cancelled() {
+                return;
+            }
+            // A guard can also hold back a step that was decided in its turn.
+            let mut results = self.plan.steps.iter().zip(self.reports());
+            let is_partial = results.any(|(step, report)| takeover.awaits(step) && report.state == State::Skipped);
+            let ending = async {
+                self.inherit(takeover).await?;
+                if hold.is_some() || is_partial {
+                    let command = takeover.tool.destructive_command();
+                    let warning =
+                        Problem::new(format!("the state of {takeover} stays, so {command} can still do harm"));
+                    self.warn([warning.hint("a deploy with --adopt that skips nothing retires it")]);
+                    return Ok(());
+                }
+                self.remove_state(takeover).await?;
+                // kapp and Helm may each have an app of this name.
+                if let Some(index) = open.iter().position(|app| *app == takeover.app) {
+                    open.remove(index);
+                }
+                if !open.contains(&takeover.app) {
+                    books.retired(takeover.app);
+                }
+                self.session.emit(Event::Notice(format!("retired the state of {takeover}, and kept a copy")));
+                Ok::<(), Problems>(())
+            };
+            if let Some(Err(problems)) = self.stop.run_until_cancelled(ending).await {
+                self.fail(problems);
+            }
+        }
+    }
+
+    async fn inherit(&self, takeover: &Takeover) -> Result<(), Problem> {
+        let context = &self.plan.context;
+        let removals = self.removals.borrow().clone();
+        let patches = removals
+            .iter()
+            .filter_map(|change| Some((change, change.resource.as_ref()?, takeover.inheritance(context, change)?)));
+        let marking = patches.map(async |(change, resource, patch)| {
+            match self.cluster.patch(resource, &change.id, &patch, &context.managers[change.app]).await {
+                Err(failure) if !failure.is_not_found() => {
+                    let why = context.redactor.redact(&failure.message);
+                    Err(unretired(takeover, &format!("{} cannot be marked as the app's: {why}", change.id)))
+                }
+                _ => Ok(()),
+            }
+        });
+        try_join_all(marking).await.map(drop)
+    }
+
+    async fn remove_state(&self, takeover: &Takeover) -> Result<(), Problems> {
+        let mut facts = Facts::new(self.catalog.clone());
+        inquire::settle(&self.session.cluster, &mut facts, |facts| takeover.confirm(facts), drop).await?;
+        let (app, resource) = (&self.plan.context.app(takeover.app).id, takeover.state_resource());
+        let copies = takeover.state.iter().map(|object| store::keep_copy(&self.cluster, app, &resource, object));
+        try_join_all(copies)
+            .await
+            .map_err(|failure| unretired(takeover, &format!("it cannot be copied: {failure}")))?;
+        // One by one and in order, so that the tool's state makes sense wherever the run is killed.
+        for object in &takeover.state {
+            self.cluster.delete(&resource, object, false).await.map_err(|failure| {
+                unretired(takeover, &format!("{} cannot be deleted: {failure}", ObjectId::of(object)))
+            })?;
+        }
+        Ok(())
+    }
+}
+
+fn unretired(takeover: &Takeover, why: &str) -> Problem {
+    Problem::new(format!("the state of {takeover} was not retired: {why}"))
+        .hint(format!("deploy with --adopt again; until then, never run {}", takeover.tool.destructive_command()))
+}

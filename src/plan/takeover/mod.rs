@@ -1,0 +1,230 @@
+//! Taking over a kapp app or a Helm release of the app's name. Its objects join the app's record for
+//! planning, so that the usual steps adopt those that are wanted and the usual guards judge the rest.
+
+pub(super) mod fields;
+mod helm;
+mod kapp;
+pub(super) mod labels;
+pub(super) mod refusal;
+mod retirement;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, HashMap};
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use serde_json::Value;
+
+pub(super) use retirement::check;
+
+use super::{AppRequest, Change, Context, Facts, Halt, Intent, Request};
+use crate::model::record::{Entry, Record};
+use crate::model::{AppId, Failure, Json, ObjectId, Problem, Reply, Resource, marks};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tool {
+    Kapp,
+    Helm,
+}
+
+impl Tool {
+    const ALL: [Self; 2] = [Self::Kapp, Self::Helm];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Kapp => "kapp",
+            Self::Helm => "helm",
+        }
+    }
+
+    fn unit(self) -> &'static str {
+        match self {
+            Self::Kapp => "kapp app",
+            Self::Helm => "Helm release",
+        }
+    }
+
+    pub fn destructive_command(self) -> &'static str {
+        match self {
+            Self::Kapp => "`kapp delete`",
+            Self::Helm => "`helm uninstall`",
+        }
+    }
+
+    /// The objects in which the tool remembers an app of this name. Empty if there is none.
+    fn state(self, facts: &Facts, app: &AppId) -> Result<Reply<Vec<Arc<Value>>>, Halt> {
+        match self {
+            Self::Kapp => kapp::state(facts, app),
+            Self::Helm => helm::state(facts, app),
+        }
+    }
+
+    fn state_resource(self) -> Arc<Resource> {
+        Arc::new(match self {
+            Self::Kapp => Resource::new("v1", "ConfigMap", "configmaps", true),
+            Self::Helm => Resource::new("v1", "Secret", "secrets", true),
+        })
+    }
+}
+
+pub struct Takeover {
+    /// An index into the request's apps.
+    pub app: usize,
+    pub tool: Tool,
+    /// The object by which the tool knows the app comes last, so a retirement in this order can be resumed.
+    pub state: Vec<Arc<Value>>,
+    id: AppId,
+    inventory: Inventory,
+}
+
+/// What a tool's state leads to.
+#[derive(Default)]
+struct Inventory {
+    /// The objects that carry the tool's marks for this very app, with their versions.
+    members: BTreeMap<ObjectId, String>,
+    /// The value of kapp's label.
+    label: String,
+    /// What Helm last applied.
+    manifests: HashMap<ObjectId, Vec<Value>>,
+    warnings: Vec<Problem>,
+}
+
+impl fmt::Display for Takeover {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.tool.unit(), self.id.name)
+    }
+}
+
+impl Takeover {
+    pub fn state_resource(&self) -> Arc<Resource> {
+        self.tool.state_resource()
+    }
+
+    /// Whether `live` is the tool's by its own marks, which no edit of a record or of the tool's state can give it.
+    fn holds(&self, id: &ObjectId, live: &Value) -> bool {
+        let is_marked = match self.tool {
+            Tool::Kapp => kapp::is_member(live, id, &self.inventory.label),
+            Tool::Helm => helm::is_member(live, &self.id),
+        };
+        is_marked && is_free(live, id, &self.id)
+    }
+}
+
+/// Neither a controller's child, which has only copies of the marks, nor another app's by now.
+fn is_free(live: &Value, id: &ObjectId, app: &AppId) -> bool {
+    let is_child = live.items("/metadata/ownerReferences").iter().any(|owner| owner.flag("/controller"));
+    let is_shared = id.key() == crate::model::kinds::NAMESPACE;
+    !is_child && (is_shared || marks::owners(live, id).iter().all(|owner| owner == app))
+}
+
+/// A plan's dealings with other tools.
+#[derive(Default)]
+pub struct Takeovers {
+    found: Vec<Takeover>,
+    /// Apps whose takeover an earlier run began, and which this one, without `--adopt`, does not finish.
+    unfinished: Vec<usize>,
+    warnings: Vec<Problem>,
+    /// Known once the apps' objects have been read.
+    scope: OnceLock<labels::Scope>,
+}
+
+impl Takeovers {
+    pub fn iter(&self) -> impl Iterator<Item = &Takeover> {
+        self.found.iter()
+    }
+
+    pub fn of(&self, app: usize) -> impl Iterator<Item = &Takeover> {
+        self.iter().filter(move |takeover| takeover.app == app)
+    }
+
+    /// Whether another tool's state still claims the app.
+    pub fn is_open(&self, app: usize) -> bool {
+        self.of(app).next().is_some() || self.unfinished.contains(&app)
+    }
+
+    pub(super) fn holding(&self, app: usize, id: &ObjectId, live: &Value) -> Option<&Takeover> {
+        self.of(app).find(|takeover| takeover.inventory.members.contains_key(id) && takeover.holds(id, live))
+    }
+
+    pub(super) fn brings(&self, id: &ObjectId) -> bool {
+        self.iter().any(|takeover| takeover.inventory.members.contains_key(id))
+    }
+}
+
+/// Looks for other tools' state, and adds their objects to `records`. Without `--adopt` it asks for nothing,
+/// unless a record says that a takeover has begun.
+pub(super) fn recognise(request: &Request, records: &mut [Record], facts: &Facts) -> Result<Takeovers, Halt> {
+    let adopts = |app: &AppRequest| request.options.adopt && app.intent == Intent::Deploy;
+    let apps =
+        request.apps.iter().enumerate().filter(|(index, app)| adopts(app) || records[*index].summary.taking_over);
+    let candidates = apps.flat_map(|(index, app)| Tool::ALL.map(|tool| (index, app, tool)));
+    let states =
+        Halt::gather(candidates.map(|(index, app, tool)| Ok((index, app, tool, tool.state(facts, &app.id)?))))?;
+
+    let (mut takeovers, mut inventories) = (Takeovers::default(), Vec::new());
+    for (index, app, tool, state) in states {
+        match state {
+            Ok(state) if state.is_empty() => {}
+            Ok(state) if adopts(app) => {
+                let inventory = match tool {
+                    Tool::Kapp => kapp::inventory(facts, app, &state),
+                    Tool::Helm => helm::inventory(facts, &app.id, &state),
+                };
+                let id = app.id.clone();
+                inventories.push(inventory.map(|inventory| Takeover { app: index, tool, state, id, inventory }));
+            }
+            // The record says only where to look: whoever can edit it must not be able to start a takeover.
+            Ok(_) => {
+                takeovers.unfinished.push(index);
+                takeovers.warnings.push(unfinished(tool, &app.id));
+            }
+            Err(failure) if failure.is_forbidden() || !adopts(app) => {
+                takeovers.unfinished.extend(records[index].summary.taking_over.then_some(index));
+                takeovers.warnings.push(unknown(tool, &app.id, &failure).hint("if there is one, it is not taken over"));
+            }
+            Err(failure) => inventories.push(Err(unknown(tool, &app.id, &failure).hint("try again").into())),
+        }
+    }
+    takeovers.found = Halt::gather(inventories)?;
+    for takeover in &takeovers.found {
+        for (id, version) in &takeover.inventory.members {
+            let entry = || Entry { version: version.clone(), ..Entry::default() };
+            records[takeover.app].entries.entry(id.clone()).or_insert_with(entry);
+        }
+    }
+    Ok(takeovers)
+}
+
+fn unfinished(tool: Tool, app: &AppId) -> Problem {
+    let (unit, command) = (tool.unit(), tool.destructive_command());
+    Problem::new(format!("the takeover from {unit} {} is unfinished, so {command} can still do harm", app.name))
+        .hint("deploy with --adopt to finish it")
+}
+
+fn unknown(tool: Tool, app: &AppId, failure: &Failure) -> Problem {
+    Problem::new(format!("cannot tell whether there is a {} named {}: {failure}", tool.unit(), app.name))
+}
+
+fn cannot_take(tool: Tool, app: &AppId, why: impl fmt::Display) -> Problem {
+    Problem::new(format!("{} {} cannot be taken over: {why}", tool.unit(), app.name))
+}
+
+/// Says where each leftover comes from, and returns the warnings about the takeovers as a whole.
+pub(super) fn remark(context: &Context, steps: &[Change], removals: &mut [Change]) -> Vec<Problem> {
+    let takeovers = &context.takeovers;
+    for change in removals {
+        let holder = change.live.as_deref().and_then(|live| takeovers.holding(change.app, &change.id, live));
+        let Some(takeover) = holder else { continue };
+        let successor = kapp::unversioned(&change.id)
+            .and_then(|id| context.wanted(&id))
+            .filter(|object| object.manifest.settings.versioned);
+        let note = match successor {
+            Some(object) => format!("left by {takeover}; {} succeeds it, and its consumers roll once", object.id.name),
+            None => format!("left by {takeover}"),
+        };
+        change.notes.insert(0, note);
+    }
+    let own = takeovers.iter().flat_map(|takeover| &takeover.inventory.warnings);
+    takeovers.warnings.iter().chain(own).cloned().chain(refusal::still_claimed(context, steps)).collect()
+}

@@ -1,0 +1,98 @@
+//! Objects of another tool that a run does not take over in full, named once for each tool.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde_json::Value;
+
+use super::{Tool, helm, kapp};
+use crate::model::{AppId, Handling, Json, ObjectId, Problem, count, listing, marks};
+use crate::plan::{Change, Context, Desired, Halt, View, ownership};
+
+const OBJECTS_SHOWN: usize = 10;
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Source<'a> {
+    Helm(AppId),
+    /// By the value of its label.
+    Kapp(&'a str),
+    Kubectl,
+}
+
+fn source<'a>(id: &ObjectId, live: &'a Value) -> Option<Source<'a>> {
+    if !live.items("/metadata/ownerReferences").is_empty() || !marks::owners(live, id).is_empty() {
+        return None;
+    }
+    let by_hand = || (ownership::maker(live).as_deref() == Some("kubectl")).then_some(Source::Kubectl);
+    helm::release_of(live).map(Source::Helm).or(kapp::label_of(live, id).map(Source::Kapp)).or_else(by_hand)
+}
+
+/// The desired objects that need `--adopt`, by index, and one problem for all that come from the same place.
+pub fn unadopted(view: View) -> Result<(HashSet<usize>, Vec<Problem>), Halt> {
+    let context = view.context;
+    let mut groups: BTreeMap<(usize, Source), Vec<&Desired>> = BTreeMap::new();
+    let mut indexes = HashSet::new();
+    for (index, object) in context.desired.iter().enumerate().filter(|_| !view.options().adopt) {
+        let is_written = matches!(object.manifest.settings.handling, Handling::Apply | Handling::CreateOnly);
+        let live = view.live(object).ok().flatten().filter(|live| is_written && !live.is_terminating());
+        let refused = live.filter(|live| ownership::standing(context, object, live).is_err());
+        if let Some(source) = refused.and_then(|live| source(&object.id, live)) {
+            groups.entry((object.app, source)).or_default().push(object);
+            indexes.insert(index);
+        }
+    }
+    let problems =
+        groups.into_iter().map(|((app, source), objects)| refusal(view, &context.app(app).id, source, &objects));
+    Ok((indexes, Halt::gather(problems)?))
+}
+
+fn refusal(view: View, app: &AppId, source: Source, objects: &[&Desired]) -> Result<Problem, Halt> {
+    let (tool, former) = match source {
+        Source::Helm(release) => ("Helm", Some((Tool::Helm, release))),
+        Source::Kapp(label) => {
+            let apps = kapp::apps_with_label(view.facts, &app.namespace, label)?.unwrap_or_default();
+            ("kapp", apps.into_iter().next().map(|app| (Tool::Kapp, app)))
+        }
+        Source::Kubectl => ("kubectl", None),
+    };
+    let maker = former.as_ref().map_or(tool.into(), |(tool, former)| format!("{} {}", tool.unit(), former.name));
+    let problem = match objects {
+        [only] => Problem::new(format!("{} exists and is no kswell app's; it comes from {maker}", only.id))
+            .at(&only.manifest.origin)
+            .hint("--adopt takes it over without recreating it"),
+        _ => {
+            let lines = objects.iter().map(|object| format!("{} ({})", object.id, object.manifest.origin));
+            Problem::new(format!("{} objects exist and are no kswell app's; they come from {maker}", objects.len()))
+                .details(listing(lines, OBJECTS_SHOWN))
+                .hint("--adopt takes them over without recreating them")
+        }
+    };
+    Ok(match former {
+        Some((_, former)) if former != *app => {
+            problem.hint(format!("to take over all of {maker} and retire its state, pass {} too", former.flags()))
+        }
+        _ => problem,
+    })
+}
+
+/// A warning for each release or kapp app that loses objects to this run, and keeps its state.
+pub(super) fn still_claimed(context: &Context, steps: &[Change]) -> Vec<Problem> {
+    let mut groups: BTreeMap<Source, Vec<&ObjectId>> = BTreeMap::new();
+    for step in steps.iter().filter(|step| context.options().adopt && step.is_active()) {
+        let is_adopted = step.id.key() != crate::model::kinds::NAMESPACE && !context.takeovers.brings(&step.id);
+        if let Some(source) = step.live.as_deref().filter(|_| is_adopted).and_then(|live| source(&step.id, live)) {
+            groups.entry(source).or_default().push(&step.id);
+        }
+    }
+    let warning = |(source, ids): (Source, Vec<&ObjectId>)| {
+        let (tool, maker, flags) = match source {
+            Source::Helm(release) => (Tool::Helm, format!("Helm release {}", release.name), release.flags()),
+            Source::Kapp(label) => (Tool::Kapp, format!("the kapp app labelled {label}"), "its -a and -n".into()),
+            Source::Kubectl => return None,
+        };
+        let objects = count(ids.len(), "object");
+        let problem = Problem::new(format!("this run adopts {objects} of {maker}, but does not retire its state"));
+        let hint = format!("never run {} on it; or take over all of it, with {flags}", tool.destructive_command());
+        Some(problem.details(listing(ids, OBJECTS_SHOWN)).hint(hint))
+    };
+    groups.into_iter().filter_map(warning).collect()
+}

@@ -1,0 +1,99 @@
+//! The last step of a takeover: whether the old tool's state may go, and what must be marked first.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::{Takeover, cannot_take, fields};
+use crate::model::record::Counts;
+use crate::model::{Access, Json, ObjectId, Problem, digest};
+use crate::plan::{Action, Change, Context, Facts, Halt, Hold, Plan, Stage, Trial, Verb, View, explain};
+
+impl Plan {
+    /// Each takeover, with the reason if this run leaves the old tool's state in place.
+    pub fn takeovers(&self) -> impl Iterator<Item = (&Takeover, Option<Hold>)> {
+        self.context.takeovers.iter().map(|takeover| {
+            let disabled = self.context.options().disables(&[Stage::Update, Stage::Delete]).map(Hold::Disabled);
+            let held = || self.steps.iter().filter(|step| takeover.awaits(step)).find_map(|step| step.hold);
+            (takeover, disabled.or_else(held))
+        })
+    }
+
+    /// Adds the takeovers of one app, or of all, to the counts of objects.
+    pub(in crate::plan) fn with_takeovers(&self, mut counts: Counts, app: Option<usize>) -> Counts {
+        for (_, hold) in self.takeovers().filter(|(takeover, _)| app.is_none_or(|app| takeover.app == app)) {
+            *(if hold.is_some() { &mut counts.skipped } else { &mut counts.takeover }) += 1;
+        }
+        counts
+    }
+}
+
+impl Takeover {
+    /// Whether the takeover is incomplete without this step.
+    pub fn awaits(&self, step: &Change) -> bool {
+        step.app == self.app || self.inventory.members.contains_key(&step.id)
+    }
+
+    /// Changes whenever the old tool runs.
+    pub fn fingerprint(&self) -> String {
+        fingerprint(&self.state)
+    }
+
+    /// The patch that makes a leftover that stays a member, so that it is still pending once the old state has gone.
+    pub fn inheritance(&self, context: &Context, change: &Change) -> Option<Value> {
+        let stays = change.action == Action::Keep || (change.hold.is_some() && change.action != Action::Forget);
+        let may_write = context.options().disables(&[Stage::Update]).is_none();
+        let live = change.live.as_deref().filter(|_| stays && may_write && change.app == self.app)?;
+        let mut patch = self.holds(&change.id, live).then(|| fields::marking(&self.id, &change.id, live))?;
+        patch.put(&["metadata", "uid"], live.uid().into());
+        Some(patch)
+    }
+
+    /// Refuses if the old tool has run since the plan was made: its objects may no longer be the ones that were seen.
+    pub fn confirm(&self, facts: &Facts) -> Result<(), Halt> {
+        let why = match self.tool.state(facts, &self.id)? {
+            Ok(state) if state.is_empty() || fingerprint(&state) == self.fingerprint() => return Ok(()),
+            Ok(_) => "it changed during this run".into(),
+            Err(failure) => failure.to_string(),
+        };
+        let hint = format!("make sure that nothing runs {} any more, and deploy with --adopt again", self.tool.name());
+        Err(Problem::new(format!("the state of {self} was not retired: {why}")).hint(hint).into())
+    }
+}
+
+fn fingerprint(state: &[Arc<Value>]) -> String {
+    let mut versions: Vec<_> = state.iter().map(|object| (object.uid(), object.resource_version())).collect();
+    versions.sort_unstable();
+    digest(json!(versions).to_string())
+}
+
+/// Finds out before the first write whether each state can be retired.
+pub fn check(view: View) -> Result<(), Halt> {
+    Halt::gather(view.context.takeovers.iter().map(|takeover| {
+        let refuse = |why: String, hint: &str| Err(cannot_take(takeover.tool, &takeover.id, why).hint(hint).into());
+        let mut ids = takeover.state.iter().map(|object| ObjectId::of(object));
+        if let Some(id) = ids.find(|id| view.context.wanted(id).is_some()) {
+            return refuse(
+                format!("{id} holds its state, and is in the input too"),
+                "add that object after the takeover",
+            );
+        }
+        let is_rehearsed = !view.options().read_only && view.options().disables(&[Stage::Delete]).is_none();
+        let Some(head) = takeover.state.last().filter(|_| is_rehearsed) else { return Ok(()) };
+        let resource = takeover.state_resource();
+        let (plural, namespace) = (resource.plural.clone(), takeover.id.namespace.clone());
+        let may_copy = view.facts.allowed(Access { verb: "create", group: String::new(), plural, namespace })?;
+        let target = json!({"metadata": {"name": head.name(), "namespace": head.namespace(), "uid": head.uid()}});
+        match view.facts.trial(&Trial::new(Verb::Delete, &resource, "", &target.into()))? {
+            Err(failure) if explain::lacks_right(failure) => {
+                refuse(format!("its state cannot be removed: {failure}"), explain::ASK_FOR_THE_RIGHT)
+            }
+            _ if *may_copy == Ok(false) => {
+                let why = format!("you may not create {}, to keep a copy of its state", resource.plural);
+                refuse(why, explain::ASK_FOR_THE_RIGHT)
+            }
+            _ => Ok(()),
+        }
+    }))
+    .map(drop)
+}

@@ -1,0 +1,193 @@
+//! Switching from kapp, Helm and kubectl.
+
+mod helm;
+mod kapp;
+mod kapp_manifests;
+mod kapp_state;
+mod kubectl;
+
+use std::collections::HashSet;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, Mutex};
+
+use serde_json::{Value, json};
+
+use crate::support::{Fault, Proxy, World, wait_until};
+
+const PASSWORD: &str = "correct-horse-battery";
+
+/// Declares no replicas, and leaves much to the server's defaults.
+const SHOP: &str = "\
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: settings}
+data: {colour: blue, early: remove-me, late: remove-me}
+---
+apiVersion: v1
+kind: Secret
+metadata: {name: login}
+stringData: {password: correct-horse-battery, early: remove-me-too}
+---
+apiVersion: v1
+kind: Service
+metadata: {name: web}
+spec: {type: NodePort, selector: {app: web}, ports: [{port: 80}]}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  minReadySeconds: 0
+  revisionHistoryLimit: 7
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec:
+      containers:
+        - {name: main, image: 'registry.example/web:1', env: [{name: LATE, value: remove-me}]}
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: db}
+spec:
+  replicas: 1
+  serviceName: db
+  selector: {matchLabels: {app: db}}
+  template:
+    metadata: {labels: {app: db}}
+    spec: {containers: [{name: main, image: 'registry.example/db:1'}]}
+  volumeClaimTemplates:
+    - metadata: {name: data}
+      spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+";
+
+const SHOP_OBJECTS: [(&str, &str); 5] =
+    [("ConfigMap", "settings"), ("Secret", "login"), ("Service", "web"), ("Deployment", "web"), ("StatefulSet", "db")];
+
+fn config_map(name: &str, annotations: &str) -> String {
+    format!("---\napiVersion: v1\nkind: ConfigMap\nmetadata: {{name: {name}, annotations: {{{annotations}}}}}\n")
+}
+
+fn claim(name: &str) -> String {
+    let spec = "{accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}";
+    format!("---\napiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {{name: {name}}}\nspec: {spec}\n")
+}
+
+fn deployment(name: &str, annotations: &str, pod_annotations: &str) -> String {
+    format!(
+        "---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {{name: {name}, annotations: {{{annotations}}}}}
+spec:
+  selector: {{matchLabels: {{app: {name}}}}}
+  template:
+    metadata: {{labels: {{app: {name}}}, annotations: {{{pod_annotations}}}}}
+    spec: {{containers: [{{name: main, image: 'registry.example/{name}:1'}}]}}
+"
+    )
+}
+
+/// The shop as kswell is first given it: already without the `early` fields.
+fn shop_input() -> String {
+    SHOP.replace(" early: remove-me,", "").replace(", early: remove-me-too", "")
+}
+
+/// Scales the running shop by hand, and returns all that a takeover must leave as it is.
+fn settled_shop(world: &World) -> Value {
+    let api = world.api().as_manager("kubectl");
+    api.call("PATCH", &(api.path("Deployment", "web") + "/scale"), &json!({"spec": {"replicas": 3}}));
+    api.wait_until("Deployment", "web", |web| web["status"]["readyReplicas"] == 3);
+    api.wait_until("StatefulSet", "db", |db| db["status"]["readyReplicas"] == 1);
+    vital_signs(world)
+}
+
+fn vital_signs(world: &World) -> Value {
+    let api = world.api();
+    let signs = SHOP_OBJECTS.map(|(kind, name)| {
+        let object = api.get(kind, name);
+        json!([kind, object["metadata"]["uid"], object["spec"]])
+    });
+    let uids = |kind| api.list(kind).iter().map(|object| object["metadata"]["uid"].clone()).collect::<Vec<_>>();
+    json!({"objects": signs, "pods": uids("Pod"), "replicaSets": uids("ReplicaSet")})
+}
+
+/// What holds after any takeover of the shop from the directory `shop`, and after the deploy that follows it.
+fn assert_taken_over(world: &World, before: &Value) {
+    let api = world.api();
+    assert_eq!(vital_signs(world), *before);
+    for (kind, name) in SHOP_OBJECTS {
+        let metadata = &api.get(kind, name)["metadata"];
+        assert_eq!(metadata["labels"]["kswell.dev/app"], "shop");
+        let text = metadata.to_string();
+        for trace in [PASSWORD, "last-applied", "k14s.io/original", "k14s.io/identity", "meta.helm.sh"] {
+            assert!(!text.contains(trace), "{kind} {name} still has {trace}: {metadata:#}");
+        }
+    }
+    assert_eq!(api.get("ConfigMap", "settings")["data"], json!({"colour": "blue", "late": "remove-me"}));
+    assert!(api.get("Secret", "login")["data"].get("early").is_none());
+    world.kswell("diff --exit-code -a shop shop").succeeds().says("no changes").never_says("warning");
+    world.kswell("diff --exit-code --recheck --adopt -a shop shop").succeeds().says("no changes");
+
+    let later = world
+        .read("shop/shop.yaml")
+        .replace(", late: remove-me", "")
+        .replace("  revisionHistoryLimit: 7\n", "")
+        .replace(", env: [{name: LATE, value: remove-me}]", "");
+    world.write("shop/shop.yaml", later).kswell("deploy -y -a shop shop").succeeds();
+    assert_eq!(api.get("ConfigMap", "settings")["data"], json!({"colour": "blue"}));
+    let web = api.get("Deployment", "web");
+    assert_eq!((&web["spec"]["revisionHistoryLimit"], &web["spec"]["replicas"]), (&json!(10), &json!(3)));
+    assert!(web["spec"]["template"]["spec"]["containers"][0].get("env").is_none(), "{web:#}");
+}
+
+/// Lets the next run start at once, instead of when the killed one's lock has expired.
+fn break_lock(world: &World) {
+    world.api().send("DELETE", &world.api().path("Lease", "kswell.shop"), &Value::Null);
+    wait_until("the lock to go", || !world.api().exists("Lease", "kswell.shop"));
+}
+
+/// Repeats the takeover until it succeeds, killing each run just after the first write that none before it made.
+/// Returns how many were killed.
+fn kill_after_each_write(world: &World, proxy: &Proxy) -> usize {
+    let seen = Arc::new(Mutex::new(HashSet::new()));
+    for killed in 0.. {
+        let (seen, is_doomed, landed) = (seen.clone(), AtomicBool::new(false), Arc::new(AtomicBool::new(false)));
+        let has_landed = landed.clone();
+        proxy.inject(move |request| {
+            let is_routine = request.path.contains("/leases")
+                || request.json()["metadata"]["labels"]["kswell.dev/state"] == "revision";
+            let write = (
+                request.path.clone(),
+                request.header("content-type").to_owned(),
+                request.json()["metadata"]["name"].to_string(),
+            );
+            if !request.is_write() || is_routine {
+                Fault::Pass
+            } else if is_doomed.load(SeqCst) {
+                Fault::Hang
+            } else if seen.lock().unwrap().insert(write) {
+                is_doomed.store(true, SeqCst);
+                let landed = landed.clone();
+                Fault::after(move || {
+                    landed.store(true, SeqCst);
+                    // The answer is held until the run has been killed.
+                    wait_until("the kill", || !landed.load(SeqCst));
+                })
+            } else {
+                Fault::Pass
+            }
+        });
+        let mut run = proxy.command("deploy -y --adopt -a shop shop").spawn();
+        wait_until("a new write, or the end", || has_landed.load(SeqCst) || !run.is_running());
+        if !has_landed.load(SeqCst) {
+            run.wait().succeeds();
+            return killed;
+        }
+        run.kill();
+        has_landed.store(false, SeqCst);
+        break_lock(world);
+    }
+    unreachable!()
+}

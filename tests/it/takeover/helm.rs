@@ -1,0 +1,213 @@
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use super::*;
+use crate::support::{Outcome, Request, tools};
+
+const RELEASE: &str = "sh.helm.release.v1.shop.v1";
+
+fn run(world: &World, helm: &Path, args: &str) -> Outcome {
+    world.program(helm, args).run()
+}
+
+fn install(world: &World, helm: &Path, release: &str, manifests: &str) {
+    world.write("chart/Chart.yaml", "{apiVersion: v2, name: shop, version: 1.0.0}");
+    world.write("chart/templates/all.yaml", manifests);
+    run(world, helm, &format!("upgrade --install --disable-openapi-validation {release} ./chart")).succeeds();
+}
+
+fn revisions(world: &World) -> usize {
+    world.api().select("Secret", "owner=helm,name=shop").len()
+}
+
+fn takes_over(helm: Option<PathBuf>) {
+    let Some(helm) = helm else { return };
+    let (world, kept) = (World::shared(), config_map("kept", "helm.sh/resource-policy: keep"));
+    let api = world.api();
+    install(&world, &helm, "shop", &config_map("first", ""));
+    install(&world, &helm, "shop", &[SHOP, &config_map("old", ""), &kept, &claim("uploads")].concat());
+    world.write("shop/shop.yaml", shop_input());
+    let before = settled_shop(&world);
+
+    let refusal = world.kswell("deploy -y -a shop shop").fails_with(1).says("come from Helm release shop");
+    assert_eq!(refusal.stderr.matches("--adopt").count(), 1, "{refusal}");
+    world
+        .kswell("deploy -y --adopt -a shop shop")
+        .succeeds()
+        .says("- ConfigMap $NS/old left by Helm release shop")
+        .says("takeover > Helm release shop")
+        .says("its state (2 Secrets) is retired last")
+        .says("1 to take over")
+        .never_says(PASSWORD)
+        .never_says("has no record");
+    assert!(!api.exists("ConfigMap", "old") && api.exists("ConfigMap", "kept"));
+    assert_eq!(api.get("Deployment", "web")["metadata"]["labels"], json!({"kswell.dev/app": "shop"}));
+    world.kswell("history -a shop").succeeds().says("takeover from Helm release shop");
+
+    run(&world, &helm, "rollback shop 1").fails_with(1).says("not found");
+    run(&world, &helm, "uninstall shop").fails_with(1).says("not found");
+    assert!(!api.list("ConfigMap").iter().any(|object| object.to_string().contains("H4sI\"")));
+
+    // The claim that the guard kept is still pending, though Helm's state has gone.
+    world.kswell("diff -a shop shop").succeeds().says("PersistentVolumeClaim $NS/uploads kept (data-loss)");
+    world.kswell("deploy -y --allow data-loss -a shop shop").succeeds();
+    api.wait_until_gone("PersistentVolumeClaim", "uploads");
+    assert_taken_over(&world, &before);
+
+    // The copies are enough to bring the release back.
+    assert_eq!(revisions(&world), 0);
+    for copy in api.select("Secret", "kswell.dev/state=retired") {
+        let original = copy["metadata"]["annotations"]["kswell.dev/retired-from"].as_str().unwrap();
+        let mut original: Value = serde_json::from_str(original).unwrap();
+        original["data"] = copy["data"].clone();
+        api.create(&original);
+    }
+    assert_eq!(run(&world, &helm, "history shop -o json").succeeds().json().as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn takes_over_from_helm_3() {
+    takes_over(tools().helm3());
+}
+
+#[test]
+fn takes_over_from_helm_4() {
+    takes_over(tools().helm4());
+}
+
+#[test]
+fn a_release_in_mid_operation_or_of_another_name_is_not_taken_over() {
+    let Some(helm) = tools().helm3() else { return };
+    let world = World::shared();
+    let proxy = Proxy::new(&world);
+    install(&world, &helm, "shop", &config_map("a", ""));
+    world.write("shop/a.yaml", config_map("a", ""));
+
+    world.write("chart/templates/web.yaml", deployment("web", "", "sandbox.kswell.dev/fail: never-ready"));
+    let mut upgrade = world.program(&helm, "upgrade --disable-openapi-validation --wait shop ./chart").spawn();
+    world.api().wait_until("Deployment", "web", |_| true);
+    upgrade.kill();
+    proxy.kswell("deploy -y --adopt -a shop shop").fails_with(1).says("in mid-operation (pending-upgrade)");
+    assert_eq!(proxy.writes(), [""; 0]);
+
+    world.kswell("deploy -y -a store shop").fails_with(1).says("Helm release shop").says("pass -a shop -n $NS");
+    world.kswell("deploy -y --adopt -a store shop").succeeds().says("does not retire its state");
+    assert!(revisions(&world) == 2 && world.api().exists("Deployment", "web"));
+}
+
+#[test]
+fn an_edited_release_prunes_nothing_that_lacks_its_marks() {
+    let Some(helm) = tools().helm3() else { return };
+    let world = World::shared();
+    let api = world.api();
+    install(&world, &helm, "other", &config_map("others", ""));
+    install(&world, &helm, "shop", &(config_map("a", "") + &config_map("old", "")));
+    let marks = |namespace: &str| {
+        let annotations = json!({"meta.helm.sh/release-name": "shop", "meta.helm.sh/release-namespace": namespace});
+        json!({"labels": {"app.kubernetes.io/managed-by": "Helm"}, "annotations": annotations})
+    };
+    let mut child = marks("$NS");
+    let uid = api.uid("ConfigMap", "a");
+    child["ownerReferences"] =
+        json!([{"apiVersion": "v1", "kind": "ConfigMap", "name": "a", "uid": uid, "controller": true}]);
+    for (name, mut metadata) in [("plain", json!({})), ("namesake", marks("elsewhere")), ("child", child)] {
+        metadata["name"] = name.into();
+        api.create(&json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata}));
+    }
+
+    let stored = api.get("Secret", RELEASE)["data"]["release"].as_str().unwrap().to_owned();
+    let packed = BASE64_STANDARD.decode(BASE64_STANDARD.decode(stored).unwrap()).unwrap();
+    let mut text = String::new();
+    flate2::read::GzDecoder::new(packed.as_slice()).read_to_string(&mut text).unwrap();
+    let mut release: Value = serde_json::from_str(&text).unwrap();
+    let victims = ["others", "plain", "namesake", "child"];
+    let listed = victims.map(|name| config_map(name, "")).concat();
+    release["manifest"] = format!("{}\n{listed}", release["manifest"].as_str().unwrap()).into();
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(release.to_string().as_bytes()).unwrap();
+    let edited = BASE64_STANDARD.encode(BASE64_STANDARD.encode(encoder.finish().unwrap()));
+
+    world.write("shop/a.yaml", config_map("a", ""));
+    api.patch("Secret", RELEASE, json!({"data": {"release": BASE64_STANDARD.encode("garbage")}}));
+    world.kswell("deploy -y --adopt -a shop shop").fails_with(1).says("does not hold a readable release");
+    api.patch("Secret", RELEASE, json!({"data": {"release": edited}}));
+    world.kswell("deploy -y --adopt -a shop shop").succeeds().says("lists 4 objects without its marks");
+    world.kswell("delete -y -a shop --dry-run").succeeds().says("1 to delete");
+    assert!(!api.exists("ConfigMap", "old") && victims.iter().all(|name| api.exists("ConfigMap", name)));
+}
+
+#[test]
+fn the_state_stays_until_everything_has_succeeded() {
+    let Some(helm) = tools().helm4() else { return };
+    let world = World::shared();
+    let (api, proxy) = (world.api(), Proxy::new(&world));
+    let returning = config_map("returning", "");
+    install(
+        &world,
+        &helm,
+        "shop",
+        &[&config_map("a", ""), &config_map("old", ""), &returning, "data: {x: z}\n"].concat(),
+    );
+    world.write("shop/a.yaml", config_map("a", ""));
+
+    let is_adoption = |request: &Request| request.is_write() && request.path.ends_with("/configmaps/a");
+    proxy.inject_once(is_adoption, Fault::Status(403));
+    proxy.kswell("deploy -y --adopt -a shop shop").fails_with(1);
+    assert!(revisions(&world) == 1 && api.exists("ConfigMap", "old"));
+
+    let partial = world.kswell("deploy -y --adopt --disable delete -a shop shop").succeeds();
+    partial.says("skipped (--disable delete): its state stays");
+    assert!(revisions(&world) == 1 && api.exists("ConfigMap", "old"));
+
+    // What was skipped is pending for an ordinary deploy, which finishes no takeover.
+    world.write("shop/returning.yaml", returning);
+    world.kswell("deploy -y -a shop shop").succeeds().says("the takeover from Helm release shop is unfinished");
+    assert!(revisions(&world) == 1 && !api.exists("ConfigMap", "old"));
+    assert_eq!(api.get("ConfigMap", "returning").get("data"), None);
+
+    // Only the retirement is left, and that is a change.
+    let plan = world.kswell("diff --adopt --exit-code --out plan.json -o json -a shop shop").fails_with(3).json();
+    assert_eq!((&plan["changesPending"], &plan["counts"]["takeover"]), (&json!(true), &json!(1)));
+    assert_eq!(
+        (&plan["takeovers"][0]["tool"], &plan["takeovers"][0]["state"][0]["name"]),
+        (&json!("helm"), &json!(RELEASE))
+    );
+    world.kswell("diff --adopt -o markdown -a shop shop").succeeds().says("<b>takeover</b> of <code>Helm release shop");
+    world.kswell("deploy --adopt -a shop shop").fails_with(1);
+    world.kswell("deploy --plan plan.json -a shop shop").fails_with(1).says("the plan was to take it over");
+    let touch = |api: &dyn Fn(Value) -> Value, value: &str| api(json!({"metadata": {"labels": {"modifiedAt": value}}}));
+    touch(&|patch| api.patch("Secret", RELEASE, patch), "1");
+    world.kswell("deploy --adopt --plan plan.json -a shop shop").fails_with(1).says("its state has changed");
+
+    let late = api.clone();
+    let helm_runs = Fault::before(move || drop(touch(&|patch| late.patch("Secret", RELEASE, patch), "2")));
+    proxy.inject_once(|request| request.is_write() && request.path.ends_with("/kswell.shop"), helm_runs);
+    proxy.kswell("deploy -y --adopt -a shop shop").fails_with(1).says("was not retired: it changed during this run");
+    assert_eq!(revisions(&world), 1);
+
+    world.kswell("diff --adopt --out plan.json -a shop shop").succeeds();
+    world.kswell("deploy --adopt --plan plan.json -a shop shop").succeeds();
+    assert_eq!(revisions(&world), 0);
+    world.kswell("diff --exit-code -a shop shop").succeeds().never_says("unfinished");
+}
+
+#[test]
+fn a_takeover_resumes_after_a_kill_at_any_write() {
+    let Some(helm) = tools().helm3() else { return };
+    let world = World::shared();
+    let (api, proxy) = (world.api(), Proxy::new(&world));
+    install(&world, &helm, "shop", &config_map("a", ""));
+    let old = [&config_map("a", ""), "data: {early: x}\n", &config_map("old", ""), &claim("uploads")].concat();
+    install(&world, &helm, "shop", &old);
+    world.write("shop/a.yaml", config_map("a", ""));
+    let uid = api.uid("ConfigMap", "a");
+
+    let killed = kill_after_each_write(&world, &proxy);
+    assert!(killed >= 8, "only {killed} runs were killed");
+    assert_eq!((api.uid("ConfigMap", "a"), api.get("ConfigMap", "a").get("data")), (uid, None));
+    assert!(revisions(&world) == 0 && !api.exists("ConfigMap", "old"));
+    assert_eq!(api.select("Secret", "kswell.dev/state=retired").len(), 2);
+    world.kswell("diff -a shop shop").succeeds().says("$NS/uploads kept (data-loss)").never_says("unfinished");
+}

@@ -1,0 +1,202 @@
+use super::kapp_state::{self, APP_LABEL};
+use super::*;
+
+const JOBS: &str = "\
+---
+apiVersion: batch/v1
+kind: Job
+metadata: {name: migrate}
+spec: {template: {spec: {restartPolicy: Never, containers: [{name: main, image: 'registry.example/migrate:1'}]}}}
+---
+apiVersion: batch/v1
+kind: CronJob
+metadata: {name: report}
+spec:
+  schedule: '0 0 29 2 *'
+  jobTemplate:
+    spec: {template: {spec: {restartPolicy: Never, containers: [{name: main, image: 'registry.example/report:1'}]}}}
+";
+
+fn service(selected: &str) -> String {
+    format!(
+        "---\napiVersion: v1\nkind: Service\nmetadata: {{name: front}}\nspec: {{selector: {{app: {selected}}}, ports: [{{port: 80}}]}}\n"
+    )
+}
+
+fn has_state(world: &World) -> bool {
+    ["kapp.k14s.io/is-app", "kapp.k14s.io/is-app-change"]
+        .iter()
+        .any(|label| !world.api().select("ConfigMap", label).is_empty())
+}
+
+#[test]
+fn takes_over_from_kapp() {
+    let world = World::shared();
+    let api = world.api();
+    let replaced = config_map("replaced", "kapp.k14s.io/update-strategy: always-replace");
+    let skipped = "---\napiVersion: v1\nkind: Secret\nstringData: {password: correct-horse-battery}\n\
+        metadata: {name: skipped, annotations: {kapp.k14s.io/update-strategy: skip}}\n";
+    let rest = [JOBS, &replaced, skipped].concat();
+    let orphan = config_map("orphan", "kapp.k14s.io/delete-strategy: orphan");
+    kapp_state::deploy(&world, "kapp", "shop", &[SHOP, &rest, &deployment("old", "", ""), &orphan].concat());
+    world.write("shop/shop.yaml", shop_input()).write("shop/rest.yaml", rest);
+    api.wait_until("Job", "migrate", |job| job["status"]["succeeded"] == 1);
+    api.wait_until("Deployment", "old", |old| old["status"]["readyReplicas"] == 1);
+    let mut before = settled_shop(&world);
+    for (list, kind) in [("pods", "Pod"), ("replicaSets", "ReplicaSet")] {
+        let old = api.select(kind, "app=old")[0]["metadata"]["uid"].clone();
+        before[list].as_array_mut().unwrap().retain(|uid| *uid != old);
+    }
+    let others = || {
+        [("Job", "migrate"), ("CronJob", "report"), ("ConfigMap", "replaced")].map(|(kind, name)| {
+            let object = api.get(kind, name);
+            json!([object["metadata"]["uid"], object["spec"]])
+        })
+    };
+    let others_before = others();
+
+    let refusal =
+        world.kswell("deploy -y -a shop shop").fails_with(1).says("9 objects").says("come from kapp app shop");
+    assert_eq!(refusal.stderr.matches("--adopt").count(), 1, "{refusal}");
+    // Nothing but the tool's own annotations, and what the input dropped, is shown as changing.
+    for flags in ["", "--read-only"] {
+        let plan = world.kswell(&format!("diff --adopt -o json -a shop shop {flags}")).succeeds().json();
+        let paths =
+            plan["objects"].as_array().unwrap().iter().flat_map(|object| object["changedPaths"].as_array().unwrap());
+        let paths: Vec<_> = paths.filter(|path| !path.as_str().unwrap().starts_with("metadata.annotations")).collect();
+        assert_eq!(paths, ["data.early", "data.early"], "{flags}");
+    }
+    world
+        .kswell("deploy -y --adopt -a shop shop")
+        .succeeds()
+        .says("adopted from kapp app shop")
+        .says("- Deployment $NS/old left by kapp app shop")
+        .says("1 to delete, 1 to release, 1 to take over")
+        .never_says("ReplicaSet")
+        .never_says(PASSWORD);
+
+    assert_eq!(others(), others_before);
+    assert!(!has_state(&world) && !api.exists("Deployment", "old") && api.exists("ConfigMap", "orphan"));
+    assert!(api.get("ConfigMap", "kswell-retired.shop")["data"]["spec"].as_str().unwrap().contains("labelValue"));
+    assert!(!api.get("Secret", "skipped")["metadata"].to_string().contains(PASSWORD));
+    assert_taken_over(&world, &before);
+    for (kind, name) in SHOP_OBJECTS {
+        assert_eq!(api.get(kind, name)["metadata"]["labels"][APP_LABEL], kapp_state::label(&world, "shop"));
+    }
+}
+
+#[test]
+fn kapps_labels_outlive_replacements_and_rollbacks_and_reach_new_workloads() {
+    let world = World::shared();
+    let (api, label) = (world.api(), json!(kapp_state::label(&world, "shop")));
+    let blue = deployment("blue", "kapp.k14s.io/update-strategy: fallback-on-replace", "");
+    let deploy = |manifests: &[&str], flags: &str| {
+        world.write("shop/all.yaml", manifests.concat()).kswell(&format!("deploy -y {flags} -a shop shop")).succeeds()
+    };
+    let pod_label = |name| api.get("Deployment", name)["spec"]["template"]["metadata"]["labels"][APP_LABEL].clone();
+    let selected = || api.get("Service", "front")["spec"]["selector"][APP_LABEL].clone();
+    kapp_state::deploy(&world, "kapp-linux-amd64", "shop.apps.k14s.io", &(service("blue") + &blue));
+    deploy(&[&service("blue"), &blue], "--adopt").says("takeover > kapp app shop");
+    assert!(!has_state(&world));
+
+    let (uid, reshaped) = (api.uid("Deployment", "blue"), blue.replace("{app: blue}", "{app: blue, tier: front}"));
+    deploy(&[&service("blue"), &reshaped, &deployment("green", "", "")], "").says("on which a Service selects");
+    assert_ne!(api.uid("Deployment", "blue"), uid);
+    assert_eq!(api.get("Deployment", "blue")["spec"]["selector"]["matchLabels"][APP_LABEL], label);
+    assert_eq!([pod_label("blue"), pod_label("green")], [label.clone(), label.clone()]);
+    world.kswell("diff --exit-code --recheck -a shop shop").succeeds();
+
+    deploy(&[&service("green"), &deployment("green", "", "")], "");
+    world.kswell("rollback -y -a shop").succeeds();
+    assert_eq!([selected(), pod_label("blue"), pod_label("green")], [label.clone(), label.clone(), label]);
+
+    // A Service that turns to pods without the label lets go of it, and then no new workload gets it.
+    let plain = deployment("plain", "", "");
+    api.apply(&plain);
+    deploy(&[&service("plain"), &plain], "--adopt").says("stops selecting on kapp.k14s.io/app");
+    deploy(&[&service("plain"), &plain, &deployment("late", "", "")], "");
+    assert_eq!([selected(), pod_label("plain"), pod_label("late")], [Value::Null, Value::Null, Value::Null]);
+}
+
+#[test]
+fn versions_are_pruned_and_their_consumers_roll_once() {
+    let world = World::shared();
+    let api = world.api();
+    let config = |name: &str, colour: &str| {
+        config_map(name, "kapp.k14s.io/versioned: ''") + &format!("data: {{colour: {colour}}}\n")
+    };
+    let web = |config: &str| {
+        deployment("web", "", "")
+            .replace("name: main", &format!("name: main, envFrom: [{{configMapRef: {{name: {config}}}}}]"))
+    };
+    let old = [config("look-ver-1", "red"), config("look-ver-2", "blue"), web("look-ver-2")];
+    kapp_state::deploy(&world, "kapp", "shop", &old.concat());
+    api.wait_until("Deployment", "web", |web| web["status"]["readyReplicas"] == 1);
+    let uid = api.uid("Deployment", "web");
+
+    world.write("shop/all.yaml", config("look", "blue") + &web("look"));
+    let takeover = world.kswell("deploy -y --adopt -a shop shop").succeeds().says("restarts once");
+    takeover.says("- ConfigMap $NS/look-ver-1 left by kapp app shop; look succeeds it, and its consumers roll once");
+    assert!(!api.exists("ConfigMap", "look-ver-1") && !api.exists("ConfigMap", "look-ver-2"));
+    world.kswell("deploy -y -a shop shop").succeeds().says("no changes");
+    assert_eq!((api.uid("Deployment", "web"), api.list("ReplicaSet").len()), (uid, 2));
+
+    world.write("shop/all.yaml", config("look", "green") + &web("look"));
+    world.kswell("deploy -y -a shop shop").succeeds().says("restarts: ConfigMap look changed");
+    assert_eq!(api.list("ReplicaSet").len(), 3);
+}
+
+#[test]
+fn leftovers_meet_the_usual_guards_and_a_borrowed_label_prunes_nothing() {
+    let (world, victim) = (World::shared(), World::shared());
+    let api = world.api();
+    let many: String = (0..12).map(|number| config_map(&format!("old-{number}"), "")).collect();
+    let namespace = world.expand("---\napiVersion: v1\nkind: Namespace\nmetadata: {name: extra-$NS}\n");
+    kapp_state::deploy(&world, "kapp", "shop", &[config_map("a", ""), many, namespace].concat());
+    kapp_state::deploy(&victim, "kapp", "vault", &config_map("precious", ""));
+    world.write("shop/a.yaml", config_map("a", "")).write("other/shop/b.yaml", config_map("b", ""));
+
+    world.kswell("deploy -y --adopt -a shop shop").fails_with(1).says("would prune 12 of the 14 objects");
+    world.kswell("deploy -y --adopt --allow mass-delete other/shop").fails_with(1).says("shares no object");
+
+    let relabel = |label: String| kapp_state::edit(&world, "shop", |spec| spec["labelValue"] = label.into());
+    relabel(kapp_state::label(&victim, "vault"));
+    world.kswell("deploy -y --adopt -a shop shop").fails_with(1).says("is also that of kapp app vault");
+    relabel("1,x".into());
+    world.kswell("deploy -y --adopt -a shop shop").fails_with(1).says("does not name its label");
+    // Nor does it once kswell has the other app, whose objects keep kapp's label.
+    victim.write("vault/all.yaml", config_map("precious", "")).kswell("deploy -y --adopt vault").succeeds();
+    relabel(kapp_state::label(&victim, "vault"));
+    world.kswell("diff --adopt -a shop shop").succeeds().never_says("precious");
+
+    // An old kapp recorded no kinds.
+    relabel(kapp_state::label(&world, "shop"));
+    kapp_state::edit(&world, "shop", |spec| (spec["usedGKs"], spec["lastChange"]) = (Value::Null, json!({})));
+    world.kswell("deploy -y --adopt --allow mass-delete -a shop shop").succeeds().says("has not finished");
+    assert!(!has_state(&world) && !api.exists("ConfigMap", "old-0") && victim.api().exists("ConfigMap", "precious"));
+    assert!(api.get("Namespace", "extra-$NS")["metadata"].get("deletionTimestamp").is_none());
+}
+
+#[test]
+fn an_editor_can_plan_it_a_kill_does_no_harm_and_rebased_fields_stay() {
+    let world = World::shared();
+    let (api, proxy) = (world.api(), Proxy::new(&world));
+    let tuned = config_map("tuned", "");
+    let old = [&tuned, "data: {size: large, early: x}\n", &config_map("old", "")].concat();
+    kapp_state::deploy(&world, "kapp", "shop", &old);
+    let rule = "{path: [data, size], type: copy, sources: [existing, new], resourceMatchers: [{allMatcher: {}}]}";
+    let config = format!("---\napiVersion: kapp.k14s.io/v1alpha1\nkind: Config\nrebaseRules: [{rule}]\n");
+    world.write("shop/all.yaml", [&tuned, "data: {size: small}\n", &config].concat());
+    let uid = api.uid("ConfigMap", "tuned");
+
+    let editor = world.account("edit");
+    world.command("diff --adopt -a shop shop").kubeconfig(&editor.kubeconfig).run().succeeds().says("1 to delete");
+    let killed = kill_after_each_write(&world, &proxy);
+    assert!(killed >= 7, "only {killed} runs were killed");
+    assert_eq!(
+        (api.uid("ConfigMap", "tuned"), &api.get("ConfigMap", "tuned")["data"]),
+        (uid, &json!({"size": "large"}))
+    );
+    assert!(!has_state(&world) && !api.exists("ConfigMap", "old"));
+    world.kswell("diff --exit-code --recheck -a shop shop").succeeds();
+}
