@@ -170,7 +170,8 @@ impl Cluster {
                 Ok::<_, Failure>((slot, transport))
             });
             let (slot, transport) = admitted.await.ok_or_else(stopped)??;
-            let fault = match self.attempt(&transport, request, &read).await {
+            // Boxed, so that each of thousands of queued requests does not hold room for an exchange.
+            let fault = match Box::pin(self.attempt(&transport, request, &read)).await {
                 Ok(answer) => {
                     self.shared.throttle.answered();
                     return Ok(answer);
@@ -225,7 +226,7 @@ impl Cluster {
     async fn transport(&self, refused: Option<u64>) -> Reply<Transport> {
         let mut current = self.shared.transport.lock().await;
         if current.has_expired() || refused == Some(current.generation) {
-            let renewed = self.reconnect(current.generation + 1).await;
+            let renewed = Box::pin(self.reconnect(current.generation + 1)).await;
             *current = renewed.map_err(|problem| Failure { code: 401, message: problem.message, causes: vec![] })?;
         }
         Ok(current.clone())

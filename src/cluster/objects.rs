@@ -79,10 +79,17 @@ impl Cluster {
         }
     }
 
-    /// Server-side apply, in which declared fields win over other managers.
-    pub async fn apply(&self, resource: &Resource, body: &Value, manager: &str, dry_run: bool) -> Reply<Written> {
+    /// Server-side apply, in which declared fields win over other managers. The body is encoded at once, so the
+    /// caller need not keep it while the request waits for its turn.
+    pub fn apply<'a>(
+        &'a self,
+        resource: &Resource,
+        body: &Value,
+        manager: &'a str,
+        dry_run: bool,
+    ) -> impl Future<Output = Reply<Written>> + use<'a> {
         let request = Request::new(Method::PATCH, object_path(resource, body.namespace(), body.name()));
-        self.write(request.body("application/apply-patch+yaml", body).with("force", "true"), manager, dry_run).await
+        self.write(request.body("application/apply-patch+yaml", body).with("force", "true"), manager, dry_run)
     }
 
     pub async fn create(&self, resource: &Resource, body: &Value, manager: &str, dry_run: bool) -> Reply<Written> {

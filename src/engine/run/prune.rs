@@ -71,7 +71,7 @@ impl Execution<'_> {
         let can_hold_more = matches!(planned.id.key(), kinds::NAMESPACE | kinds::CRD | kinds::STATEFUL_SET)
             || !kinds::is_built_in_group(&planned.id.group);
         let mut change = if can_hold_more && planned.action == Action::Delete {
-            self.reconsider(turn).await?
+            Box::pin(self.reconsider(turn)).await?
         } else {
             planned.clone()
         };
@@ -94,7 +94,7 @@ impl Execution<'_> {
                 }
                 Err(failure) => return Err(self.refused(turn, &change, &failure)),
             }
-            change = self.reconsider(turn).await?;
+            change = Box::pin(self.reconsider(turn)).await?;
         };
         let lingering = lingering.filter(|_| !self.plan.context.options().no_wait);
         if let Some(live) = &lingering {

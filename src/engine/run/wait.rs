@@ -53,7 +53,7 @@ impl Execution<'_> {
             conclude(&step, state, true);
             Ok(())
         };
-        Ok(Some(self.unless_stopped(rest).boxed_local()))
+        Ok(Some(self.unless_stopped(rest)))
     }
 
     async fn expectation(
@@ -113,8 +113,9 @@ impl Execution<'_> {
         let cause = failure.map(|why| format!(": {}", self.plan.context.redactor.redact(&why))).unwrap_or_default();
         let verdict = if id.key() == kinds::JOB { "failed" } else { "will not become ready" };
         let origin = self.plan.steps.get(turn.node).and_then(|step| step.origin.as_ref());
-        let problem =
-            Problem::new(format!("{id} {verdict}{cause}")).at(origin).details(self.explanation(Some(&live)).await);
+        let problem = Problem::new(format!("{id} {verdict}{cause}"))
+            .at(origin)
+            .details(Box::pin(self.explanation(Some(&live))).await);
         Err(self.fail_turn(turn, problem.hint("fix the cause, and deploy again")))
     }
 
@@ -127,7 +128,7 @@ impl Execution<'_> {
             interval = (interval + QUIET_WAIT / 2).min(LONGEST_LOOK_INTERVAL);
             let slot = self.diagnosing.acquire().await;
             let live = current.borrow().clone();
-            let findings = diagnose::examine(&self.session.cluster, &live).await;
+            let findings = Box::pin(diagnose::examine(&self.session.cluster, &live)).await;
             drop(slot);
             let fatal = findings.iter().find(|finding| finding.fatal);
             self.waits.borrow_mut().entry(turn).and_modify(|wait| wait.is_crashing |= fatal.is_some());

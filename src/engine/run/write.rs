@@ -44,9 +44,9 @@ impl Execution<'_> {
             let turn = Turn { removal: false, node };
             match &plan.graph.nodes()[node] {
                 Node::Object(_) if needs_a_turn(node) => Some(self.take_turn(turn).boxed_local()),
-                Node::Api(api) if is_needed(node) => Some(self.unless_stopped(self.await_api(turn, api)).boxed_local()),
+                Node::Api(api) if is_needed(node) => Some(self.unless_stopped(self.await_api(turn, api))),
                 Node::External(reference) if is_needed(node) && !plan.context.options().no_wait => {
-                    Some(self.unless_stopped(self.await_reference(turn, reference)).boxed_local())
+                    Some(self.unless_stopped(self.await_reference(turn, reference)))
                 }
                 _ => None,
             }
@@ -90,7 +90,7 @@ impl Execution<'_> {
         };
         step.action = planned.action;
         match live.filter(|_| step.hold.is_none() && self.ledger.borrow().is_unsettled(&step)) {
-            Some(live) => self.await_readiness(turn, step, live).await,
+            Some(live) => Box::pin(self.await_readiness(turn, step, live)).await,
             None => {
                 self.finish(turn, &step, if step.hold.is_some() { State::Skipped } else { State::Unchanged }, false);
                 Ok(None)
@@ -106,7 +106,7 @@ impl Execution<'_> {
         let started = Instant::now();
         loop {
             if matches!(step.write, Write::Later) {
-                step = self.decide_again(turn, object).await?;
+                step = Box::pin(self.decide_again(turn, object)).await?;
                 if !step.is_active() {
                     // The object is as declared. If a write was sent, only its answer was lost.
                     match &step.live {
@@ -198,7 +198,7 @@ impl Execution<'_> {
         let cluster = if is_replacement { self.cluster.until(CancellationToken::new()) } else { self.cluster.clone() };
         let creating = async {
             if let Some(leaving) = leaving {
-                self.await_gone(turn, step, leaving.into()).await?;
+                Box::pin(self.await_gone(turn, step, leaving.into())).await?;
             }
             Ok(self.create(&cluster, step, resource, body).await)
         };
@@ -223,7 +223,9 @@ impl Execution<'_> {
         let manager = &self.plan.context.managers[step.app];
         let mut guarded = body.clone();
         guarded.put(&["metadata", "resourceVersion"], "1".into());
-        match cluster.apply(resource, &guarded, manager, false).await {
+        let applying = cluster.apply(resource, &guarded, manager, false);
+        drop(guarded);
+        match applying.await {
             // An aggregated API may refuse the version instead of ignoring it.
             Err(failure)
                 if !kinds::is_built_in_group(&step.id.group)

@@ -1,7 +1,7 @@
 //! How a run stops early, and what it then says about why.
 
 use futures::FutureExt;
-use futures::future::select_all;
+use futures::future::{LocalBoxFuture, select_all};
 use serde_json::Value;
 
 use super::{Execution, Halted, Turn, Wait};
@@ -70,8 +70,12 @@ impl Execution<'_> {
     }
 
     /// Work that writes nothing, and so is dropped when the run stops.
-    pub async fn unless_stopped<T>(&self, work: impl Future<Output = Result<T, Halted>>) -> Result<T, Halted> {
-        self.stop.run_until_cancelled(work).await.unwrap_or(Err(Halted))
+    /// It is boxed, since few nodes need it and every node's future would otherwise have room for it.
+    pub fn unless_stopped<'w, T>(
+        &'w self,
+        work: impl Future<Output = Result<T, Halted>> + 'w,
+    ) -> LocalBoxFuture<'w, Result<T, Halted>> {
+        Box::pin(async move { self.stop.run_until_cancelled(work).await.unwrap_or(Err(Halted)) })
     }
 
     /// Why the run stopped. Empty if it did not.
