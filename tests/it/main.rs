@@ -1,11 +1,21 @@
 //! The one integration-test binary: the real `kswell`, against a real control plane.
 
+mod apis;
+mod bundles;
+mod connecting;
 mod credentials;
+mod deploy;
+mod diagnosis;
 mod history;
+mod ordering;
 mod output;
+mod paths;
 mod pipeline;
+mod readiness;
 mod requests;
+mod samples;
 mod sandbox;
 mod support;
 mod takeover;
+mod terminal;
 mod truth;

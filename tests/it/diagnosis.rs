@@ -1,0 +1,147 @@
+//! Failing early and saying why, during a run and later through `status` and `logs`.
+
+use regex::Regex;
+use serde_json::json;
+
+use crate::samples::*;
+use crate::support::{Outcome, Signal, World};
+
+/// A deploy that must end by itself, since the harness gives up long before its time limit.
+#[track_caller]
+fn fails_early(world: &World, samples: impl IntoIterator<Item = Sample>) -> Outcome {
+    let outcome = world.write("app/all.yaml", yaml(samples)).kswell("deploy -y app --timeout 1h");
+    outcome.fails_with(1).says("--> app/all.yaml:1")
+}
+
+#[test]
+fn a_crash_loop_is_traced_to_its_container_and_log_by_deploy_and_by_status() {
+    let world = World::shared();
+    let web = deployment("web").simulating("fail", "crash-loop").simulating("log", "panic: DATABASE_URL is not set");
+    fails_early(&world, [web, config_map("settings")]).says_in_order(&[
+        "error: Deployment $NS/web will not become ready",
+        "container main: CrashLoopBackOff, exit 1",
+        "event BackOff",
+        "| panic: DATABASE_URL is not set",
+    ]);
+    let status = world.kswell("status -a app").snapshot();
+    let status = Regex::new(r"web-\w+-\w+").unwrap().replace_all(&status, "web-[pod]");
+    insta::assert_snapshot!(
+        "status_of_a_crash_loop",
+        Regex::new(r"\d+ restarts").unwrap().replace_all(&status, "[n] restarts")
+    );
+
+    // The old revision still crashes while the new one starts, and that one restarts once.
+    let fixed = deployment("web").simulating("fail", "crash-once").simulating("delay", "3s");
+    world.write("app/all.yaml", yaml([fixed, config_map("settings")])).kswell("deploy -y app").succeeds();
+}
+
+#[test]
+fn a_crash_loop_is_excused_while_another_workload_is_starting() {
+    let world = World::shared();
+    world.write("app/all.yaml", yaml([deployment("web").simulating("fail", "crash-loop"), deployment("db").held()]));
+    let mut run = world.command("deploy -y app").spawn();
+    run.wait_for("excused while Deployment $NS/db is starting");
+    release(&world, "web");
+    run.wait_for("ready     Deployment $NS/web");
+    release(&world, "db");
+    run.wait().succeeds();
+}
+
+#[test]
+fn a_failed_job_shows_its_log_and_runs_again_on_the_next_deploy() {
+    let world = World::shared();
+    let migrate = job("migrate").simulating("fail", "job").simulating("log", "no such table");
+    fails_early(&world, [migrate.clone()])
+        .says("error: Job $NS/migrate failed: BackoffLimitExceeded")
+        .says("| no such table");
+    let first = world.api().uid("Job", "migrate");
+    fails_early(&world, [migrate]).says("it failed, so it runs again");
+    assert_ne!(world.api().uid("Job", "migrate"), first);
+}
+
+#[test]
+fn a_bad_image_ends_the_run() {
+    fails_early(&World::shared(), [deployment("web").simulating("fail", "image-pull")])
+        .says("container main: ImagePullBackOff")
+        .says("registry.example/app:1");
+}
+
+#[test]
+fn a_missing_config_map_key_ends_the_run() {
+    let env = json!([{"name": "SIZE", "valueFrom": {"configMapKeyRef": {"name": "settings", "key": "size"}}}]);
+    fails_early(&World::shared(), [deployment("web").pod("containers/0/env", env), config_map("settings")])
+        .says("couldn't find key size");
+}
+
+#[test]
+fn a_quota_refusal_ends_the_run() {
+    let quota = object("v1", "ResourceQuota", "none").with("spec/hard/pods", "0");
+    fails_early(&World::shared(), [deployment("web"), quota]).says("cannot create pods").says("exceeded quota: none");
+}
+
+#[test]
+fn an_exceeded_progress_deadline_ends_the_run() {
+    let web = deployment("web").simulating("fail", "unschedulable").with("spec/progressDeadlineSeconds", 2);
+    fails_early(&World::shared(), [web]).says("its progress deadline passed").says("Unschedulable");
+}
+
+#[test]
+fn a_time_out_or_an_interruption_says_what_was_awaited() {
+    let world = World::shared();
+    world.write("app/all.yaml", yaml([deployment("web").held(), config_map("next").after("Deployment/web")]));
+    let mut run = world.command("deploy -y app").spawn();
+    run.wait_for("running, but not ready (blocks ConfigMap $NS/next)").signal(Signal::INT);
+    run.wait().fails_with(130).says("was waiting for Deployment $NS/web: 0 of 1 replica available");
+    times_out(&world, "deploy -y app", "running, but not ready").says_in_order(&[
+        "error: timed out after",
+        "waiting for Deployment $NS/web: 0 of 1 replica available",
+        "running, but not ready",
+        "it blocks ConfigMap $NS/next",
+    ]);
+}
+
+#[test]
+fn a_stuck_deletion_names_its_finalizers() {
+    let world = World::shared();
+    let stuck = config_map("stuck").with("metadata/finalizers", json!(["example.com/a", "example.com/b"]));
+    world.write("app/all.yaml", yaml([stuck])).kswell("deploy -y app").succeeds();
+    let held = "held by finalizers example.com/a, example.com/b";
+    times_out(&world, "delete -y -a app", &format!("the deletion of ConfigMap $NS/stuck: {held}"));
+    world.kswell("status -a app").says(held);
+}
+
+#[test]
+fn logs_come_from_the_apps_pods_and_no_others() {
+    let world = World::shared();
+    let api = world.api();
+    let talking = |sample: Sample, text| sample.simulating("log", text);
+    // Its pods have no labels of their own, so only their owner tells whose they are.
+    let nightly =
+        talking(job("nightly"), "from the cron job").with("spec/template/metadata/labels", json!({})).0["spec"].clone();
+    let cron = object("batch/v1", "CronJob", "nightly")
+        .with("spec", json!({"schedule": "0 0 1 1 *", "suspend": true, "jobTemplate": {"spec": nightly}}));
+    let web = talking(deployment("web"), "from the web");
+    world.write("app/all.yaml", yaml([web.clone(), cron.clone()])).kswell("deploy -y app").succeeds();
+    let owner = json!({"apiVersion": "batch/v1", "kind": "CronJob", "name": "nightly", "uid": api.uid("CronJob", "nightly"), "controller": true});
+    api.apply(
+        object("batch/v1", "Job", "nightly-1").with("spec", nightly).with("metadata/ownerReferences", json!([owner])),
+    );
+    api.apply(talking(job("stranger"), "from a stranger"));
+    for name in ["nightly-1", "stranger"] {
+        api.wait_until("Job", name, |job| job["status"]["succeeded"] == 1);
+    }
+    world
+        .kswell("logs -a app")
+        .succeeds()
+        .says("/main from the web")
+        .says("/main from the cron job")
+        .never_says("stranger");
+
+    let mut following = world.command("logs -a app --follow").spawn();
+    following.wait_for("from the web").wait_for("from the cron job");
+    world
+        .write("app/all.yaml", yaml([talking(web, "from the next revision"), cron]))
+        .kswell("deploy -y app")
+        .succeeds();
+    following.wait_for("from the next revision").signal(Signal::INT).wait().fails_with(130).never_says("stranger");
+}

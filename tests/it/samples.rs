@@ -1,0 +1,138 @@
+//! Small manifests to build inputs from, and ways to steer and observe a run of them.
+
+use std::fmt;
+
+use serde_json::{Value, json};
+
+use crate::support::{Outcome, Proxy, World, wait_for};
+
+#[derive(Clone)]
+pub struct Sample(pub Value);
+
+impl Sample {
+    /// Sets the field at a path of keys and indexes, such as `spec/containers/0/image`.
+    pub fn with(mut self, path: &str, value: impl Into<Value>) -> Self {
+        *path.split('/').fold(&mut self.0, |parent, key| match key.parse::<usize>() {
+            Ok(index) => &mut parent[index],
+            Err(_) => &mut parent[key],
+        }) = value.into();
+        self
+    }
+
+    pub fn annotated(mut self, key: &str, value: &str) -> Self {
+        self.0["metadata"]["annotations"][key] = value.into();
+        self
+    }
+
+    pub fn after(self, references: &str) -> Self {
+        self.annotated("kswell.dev/depends-on", references)
+    }
+
+    /// Sets a field of the pod template's spec.
+    pub fn pod(self, path: &str, value: impl Into<Value>) -> Self {
+        self.with(&format!("spec/template/spec/{path}"), value)
+    }
+
+    /// Scripts its pods with an annotation of the simulated node.
+    pub fn simulating(mut self, key: &str, value: &str) -> Self {
+        self.0["spec"]["template"]["metadata"]["annotations"][format!("sandbox.kswell.dev/{key}")] = value.into();
+        self
+    }
+
+    /// Its pods stay unready until [`release`].
+    pub fn held(self) -> Self {
+        self.simulating("fail", "never-ready")
+    }
+}
+
+impl fmt::Display for Sample {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&serde_yaml::to_string(&self.0).unwrap())
+    }
+}
+
+pub fn yaml(samples: impl IntoIterator<Item = Sample>) -> String {
+    samples.into_iter().map(|sample| sample.to_string()).collect::<Vec<_>>().join("---\n")
+}
+
+pub fn object(api_version: &str, kind: &str, name: &str) -> Sample {
+    Sample(json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name}}))
+}
+
+pub fn config_map(name: &str) -> Sample {
+    object("v1", "ConfigMap", name).with("data/colour", "blue")
+}
+
+pub fn service(name: &str) -> Sample {
+    object("v1", "Service", name).with("spec", json!({"selector": {"app": name}, "ports": [{"port": 443}]}))
+}
+
+pub fn claim(name: &str) -> Sample {
+    let spec = json!({"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}});
+    object("v1", "PersistentVolumeClaim", name).with("spec", spec)
+}
+
+fn templated(api_version: &str, kind: &str, name: &str) -> Sample {
+    object(api_version, kind, name)
+        .with("spec/template/metadata/labels/app", name)
+        .pod("containers", json!([{"name": "main", "image": "registry.example/app:1"}]))
+}
+
+/// A Deployment, a StatefulSet or a DaemonSet.
+pub fn workload(kind: &str, name: &str) -> Sample {
+    templated("apps/v1", kind, name).with("spec/selector/matchLabels/app", name)
+}
+
+pub fn deployment(name: &str) -> Sample {
+    workload("Deployment", name)
+}
+
+pub fn job(name: &str) -> Sample {
+    templated("batch/v1", "Job", name).with("spec/backoffLimit", 0).pod("restartPolicy", "Never")
+}
+
+/// Defines a kind in the world's own group.
+pub fn crd(kind: &str, scope: &str) -> Sample {
+    let plural = format!("{}s", kind.to_lowercase());
+    let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
+    let version =
+        json!({"name": "v1", "served": true, "storage": true, "schema": schema, "subresources": {"status": {}}});
+    object("apiextensions.k8s.io/v1", "CustomResourceDefinition", &format!("{plural}.$NS.example.com")).with(
+        "spec",
+        json!({"group": "$NS.example.com", "scope": scope, "names": {"kind": kind, "plural": plural}, "versions": [version]}),
+    )
+}
+
+pub fn custom(kind: &str, name: &str) -> Sample {
+    object("$NS.example.com/v1", kind, name).with("spec/size", 1)
+}
+
+/// Lets the one pod of a held or failing workload recover.
+pub fn release(world: &World, name: &str) {
+    let pod = wait_for(&format!("a scripted pod of {name}"), || {
+        let pods = world.api().select("Pod", &format!("app={name}"));
+        pods.into_iter().find(|pod| pod["metadata"]["annotations"]["sandbox.kswell.dev/fail"].is_string())
+    });
+    let patch = json!({"metadata": {"annotations": {"sandbox.kswell.dev/fail": null}}});
+    world.api().patch("Pod", pod["metadata"]["name"].as_str().unwrap(), patch);
+}
+
+/// Asserts that the first write to each object, named like `configmaps/settings`, came in this order.
+#[track_caller]
+pub fn assert_written_in_order(world: &World, proxy: &Proxy, objects: &[&str]) {
+    let writes = proxy.writes();
+    let position =
+        |object: &&str| writes.iter().position(|write| write.ends_with(&world.expand(&format!("/{object}"))));
+    let positions: Option<Vec<usize>> = objects.iter().map(position).collect();
+    assert!(positions.is_some_and(|positions| positions.is_sorted()), "expected {objects:?} in order: {writes:#?}");
+}
+
+/// Runs kswell until its time limit, with a longer limit whenever the machine was too slow for it to get to `cause`.
+#[track_caller]
+pub fn times_out(world: &World, args: &str, cause: &str) -> Outcome {
+    let run = |seconds: u32| world.kswell(&format!("{args} --timeout {seconds}s"));
+    let got_there = |outcome: &Outcome| {
+        outcome.stderr.split_once("error: ").is_some_and(|(_, errors)| errors.contains(&world.expand(cause)))
+    };
+    [2, 6, 18].into_iter().map(run).find(got_there).unwrap_or_else(|| run(60)).fails_with(1).says(cause)
+}
