@@ -94,10 +94,16 @@ fn creation(
     let mut body = body::build(view, object, None, &step.mask())?;
     let recorded = view.context.entry(object.app, &object.id);
     let removes_itself = step.entry.as_ref().is_some_and(|entry| entry.removes_itself);
+    // After a run that succeeded, a Job is unsettled only because of `--wait=false`.
+    let has_run = |entry: &Entry| !entry.unsettled || view.context.records[object.app].summary.outcome.is_success();
     if removes_itself
         && !object.manifest.settings.nonce
-        && recorded.is_some_and(|entry| !entry.unsettled && entry.declared == body.digest)
+        && recorded.is_some_and(|entry| has_run(entry) && entry.declared == body.digest)
     {
+        if let Some(entry) = step.entry.as_mut().filter(|entry| entry.unsettled) {
+            entry.unsettled = false;
+            step.notes.push("it is gone (ttlSecondsAfterFinished), and nobody waited for its result".into());
+        }
         return Ok(Change { live: None, ..step });
     }
     if step.live.is_some() {

@@ -179,8 +179,10 @@ fn write(sign: Sign, lead: &str, label: &str, value: &Value, lines: &mut Vec<Lin
     if first.is_none() {
         lines.push(Line::new(sign, lead, label));
     }
-    let fields = value.entries("").map(|(name, value)| (Some(name.as_str()), value));
-    for (name, child) in fields.chain(value.items("").iter().map(|item| (None, item))) {
+    let mut fields: Vec<_> = value.entries("").map(|(name, value)| (Some(name.as_str()), value)).collect();
+    // A list's item is known by its name, so that goes beside the dash.
+    fields.sort_by_key(|(name, _)| label != "-" || *name != Some("name"));
+    for (name, child) in fields.into_iter().chain(value.items("").iter().map(|item| (None, item))) {
         write(sign, first.take().as_ref().unwrap_or(&indent), &self::label(name), child, lines);
     }
 }

@@ -228,3 +228,24 @@ fn an_immutable_change_is_refused_while_planning_unless_it_may_be_replaced() {
     assert_ne!(api.uid("Deployment", "web"), uid);
     assert_at_rest(&world, "app");
 }
+
+#[test]
+fn a_job_that_removed_itself_runs_again_only_if_it_changed_or_was_seen_to_fail() {
+    let world = World::shared();
+    let job = |annotations: &str| {
+        let pod = "{restartPolicy: Never, containers: [{name: main, image: 'once:1'}]}";
+        let template = format!("{{metadata: {{annotations: {{{annotations}}}}}, spec: {pod}}}");
+        let spec = format!("{{ttlSecondsAfterFinished: 0, backoffLimit: 0, template: {template}}}");
+        world.write("app/job.yaml", format!("apiVersion: batch/v1\nkind: Job\nmetadata: {{name: once}}\nspec: {spec}"));
+    };
+    job("");
+    deploy(&world);
+    world.api().wait_until_gone("Job", "once");
+    world.kswell(DIFF).succeeds().says("nobody waited for its result");
+    assert_at_rest(&world, "app");
+
+    job("sandbox.kswell.dev/fail: job");
+    world.kswell("deploy -y app").fails_with(1).says("+ Job $NS/once");
+    world.api().wait_until_gone("Job", "once");
+    world.kswell(DIFF).fails_with(3).says("+ Job $NS/once");
+}
