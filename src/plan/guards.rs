@@ -1,7 +1,7 @@
 //! Rules that refuse a whole plan because its input looks like a mistake.
 
 use super::{Action, Change, Context, Guard, Hold, Intent, Stage};
-use crate::model::{Json, Problem, count, kinds, listing, marks};
+use crate::model::{Problem, count, kinds, listing};
 
 /// A prune of up to this many objects is never a mass deletion.
 const MASS_DELETE_FLOOR: usize = 10;
@@ -9,7 +9,7 @@ const MASS_DELETE_FLOOR: usize = 10;
 type Rule = fn(&Context, usize, &[&Change]) -> Option<Problem>;
 
 /// Each is given an app that is being deployed, and that app's removals.
-const RULES: &[Rule] = &[empty, mass_delete, namesake, own_state];
+const RULES: &[Rule] = &[empty, mass_delete, namesake];
 
 pub(super) fn check(context: &Context, removals: &[Change]) -> Vec<Problem> {
     let deployed = (0..context.records.len()).filter(|app| context.app(*app).intent == Intent::Deploy);
@@ -75,14 +75,6 @@ fn namesake(context: &Context, app: usize, _: &[&Change]) -> Option<Problem> {
         .details(listing(telling().map(|id| format!("it holds {id}")), 3))
         .hint(format!("name this app with -a NAME, or pass -a {name} to replace that one"))
     })
-}
-
-/// An export of a whole namespace holds records too, and deploying it would overwrite them and later prune them.
-fn own_state(context: &Context, app: usize, _: &[&Change]) -> Option<Problem> {
-    let mut objects = context.desired.iter().filter(|object| object.app == app);
-    let object = objects.find(|object| object.manifest.body.label(marks::STATE_LABEL).is_some())?;
-    let problem = Problem::new(format!("{} is part of kswell's own state, and cannot be deployed", object.id));
-    Some(problem.at(&object.manifest.origin).hint(format!("leave out objects with the label {}", marks::STATE_LABEL)))
 }
 
 pub(super) fn deletes_without_creates(steps: &[Change], removals: &[Change]) -> Option<Problem> {

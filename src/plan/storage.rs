@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{Halt, View, cascade};
 use crate::model::kinds::{self, Kind};
-use crate::model::{Json, ObjectId, Selection, listing};
+use crate::model::{Api, Json, ObjectId, Selection, listing};
 
 /// Why it would, or might.
 pub(super) fn loss(view: View, id: &ObjectId, live: &Value) -> Result<Option<String>, Halt> {
@@ -19,16 +19,21 @@ pub(super) fn loss(view: View, id: &ObjectId, live: &Value) -> Result<Option<Str
     // Other kinds own claims so seldom that a user who may not see claims can still prune them.
     let is_suspect = is_custom || id.key() == kinds::STATEFUL_SET;
     let losses = Halt::gather(holders.iter().map(|kind| owned(view, *kind, live, is_suspect)))?;
-    Ok(losses.into_iter().flatten().next())
+    Ok(losses.into_iter().flatten().min_by_key(|(descent, _)| *descent != Descent::Certain).map(|(_, why)| why))
 }
 
 /// Names the objects of this kind that the garbage collector would delete after `live`.
-fn owned(view: View, kind: Kind, live: &Value, is_suspect: bool) -> Result<Option<String>, Halt> {
+fn owned(view: View, kind: Kind, live: &Value, is_suspect: bool) -> Result<Option<(Descent, String)>, Halt> {
     let Some(resource) = view.facts.catalog.preferred(kind) else { return Ok(None) };
     let objects = match view.facts.list(Selection::new(resource.clone(), live.namespace()).metadata_only())? {
         Ok(objects) => objects,
         Err(failure) if failure.is_forbidden() && !is_suspect => return Ok(None),
-        Err(failure) => return Ok(Some(format!("it may own a {}, and those cannot be listed ({failure})", kind.1))),
+        Err(failure) => {
+            return Ok(Some((
+                Descent::Unknown,
+                format!("it may own a {}, and those cannot be listed ({failure})", kind.1),
+            )));
+        }
     };
     let descents =
         Halt::gather(objects.iter().map(|object| descent(view, object, live.uid(), cascade::DEEPEST_OWNER)))?;
@@ -39,8 +44,8 @@ fn owned(view: View, kind: Kind, live: &Value, is_suspect: bool) -> Result<Optio
     };
     let possible = names(Descent::Unknown).filter(|_| is_suspect);
     Ok(names(Descent::Certain)
-        .map(|names| format!("it owns {names}"))
-        .or(possible.map(|names| format!("it may own {names}, whose owners cannot all be read"))))
+        .map(|names| (Descent::Certain, format!("it owns {names}")))
+        .or(possible.map(|names| (Descent::Unknown, format!("it may own {names}, whose owners cannot all be read")))))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,6 +62,11 @@ fn descent(view: View, object: &Value, ancestor: &str, depth: usize) -> Result<D
     let descents = Halt::gather(references.map(|reference| {
         if reference.text("/uid") == ancestor {
             return Ok(Descent::Certain);
+        }
+        // The garbage collector cannot follow a reference to a kind that has gone, either.
+        let (api, catalog) = (Api::of(reference), &view.facts.catalog);
+        if catalog.preferred(api.key()).is_none() && catalog.unavailable_in(&api.group).is_none() {
+            return Ok(Descent::None);
         }
         match cascade::owner(view, object, reference)? {
             Ok(None) => Ok(Descent::None),

@@ -13,6 +13,7 @@ mod paths;
 mod pipeline;
 mod readiness;
 mod requests;
+mod safety;
 mod samples;
 mod sandbox;
 mod support;

@@ -186,3 +186,25 @@ pub async fn list_apps(cluster: &Cluster, namespace: &str) -> Result<Vec<Listed>
     });
     Ok(listed.collect())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::kinds;
+
+    #[test]
+    fn fifty_thousand_entries_pack_into_pieces_that_each_fit_an_object() {
+        let row = |n: usize| {
+            let [name, uid, declared, owned] = [0, 1, 2, 3].map(|field| digest(format!("{n} {field}")));
+            let entry = Entry { version: "v1".into(), uid, declared, owned, ..Entry::default() };
+            Row { id: ObjectId::new(kinds::DEPLOYMENT, "shop", &name), entry }
+        };
+        let rows: Vec<_> = (0..50_000).map(row).collect();
+        let pieces = packing::pack(&rows).unwrap();
+        // The server's limit of 1 MiB is on the decoded bytes, and the first piece shares it with the summary.
+        assert!(pieces.len() > 1 && pieces.iter().all(|piece| piece.len() / 4 * 3 <= 768 << 10));
+
+        let read: Vec<Row<ObjectId, Entry>> = packing::unpack(pieces.iter().map(String::as_str)).unwrap();
+        assert!(read.iter().map(|row| (&row.id, &row.entry)).eq(rows.iter().map(|row| (&row.id, &row.entry))));
+    }
+}

@@ -1,0 +1,235 @@
+//! Mistakes in the input, and what keeps them from costing anything.
+
+use super::*;
+
+fn service(name: &str, port: u32) -> Value {
+    object("v1", "Service", name, json!({"spec": {"ports": [{"port": port}]}}))
+}
+
+#[test]
+fn every_invalid_or_forbidden_write_is_reported_before_the_first_is_made() {
+    let world = World::shared();
+    let role = |name: &str| object("rbac.authorization.k8s.io/v1", "Role", name, json!({}));
+    let quota = object("v1", "ResourceQuota", "unwanted", json!({}));
+    world.install("app", &[config("settings", "old"), quota]);
+    let misspelt = with(config("misspelt", "x"), "dta", "x");
+    world.declare("app", &[config("settings", "new"), service("web", 70_000), misspelt, role("reader")]);
+
+    let (proxy, editor) = (Proxy::new(&world), world.account("edit"));
+    proxy
+        .kswell(&format!("deploy -y -a app app --as {}", editor.user))
+        .fails_with(1)
+        .says("Service $NS/web is invalid")
+        .says("ConfigMap $NS/misspelt is invalid")
+        .says("app/all.yaml:5")
+        .says("Role $NS/reader")
+        .says("cannot delete resource \"resourcequotas\"");
+    assert_eq!(proxy.writes(), [""; 0]);
+}
+
+#[test]
+fn the_old_objects_stay_when_their_renamed_successors_are_refused() {
+    let world = World::shared();
+    world.install("app", &[config("old", "1"), service("old", 80)]);
+    let proxy = Proxy::new(&world);
+
+    world.declare("app", &[config("new", "1"), service("new", 0)]);
+    proxy.kswell("deploy -y -a app app").fails_with(1);
+    assert_eq!(proxy.writes(), [""; 0]);
+
+    // Now the dry run passes, and only the write itself is refused.
+    world.declare("app", &[config("new", "1"), service("new", 80)]);
+    proxy.inject_once(writes_to("/services/new"), Fault::Status(403));
+    proxy.kswell("deploy -y -a app app").fails_with(1).says("nothing was pruned");
+    assert!(world.is_standing("ConfigMap", "old") && world.is_standing("Service", "old"));
+}
+
+#[test]
+fn input_that_looks_like_a_mistake_is_refused_until_its_guard_is_lifted() {
+    let world = World::shared();
+    let configs = |range: std::ops::Range<usize>| range.map(|n| config(&format!("c{n}"), "1")).collect::<Vec<_>>();
+    let members = || world.api().select("ConfigMap", "kswell.dev/app=app").len();
+    world.install("app", &configs(0..21));
+    let proxy = Proxy::new(&world);
+
+    let piped = proxy.command("deploy -y -a app -").stdin("# the render failed\n---\n").run();
+    piped.fails_with(1).says("would prune 21 objects").says("--allow empty");
+    world.declare("app", &configs(0..10));
+    proxy.kswell("deploy -y -a app app").fails_with(1).says("prune 11 of the 21").says("--allow mass-delete");
+    world.declare("elsewhere/app", &[config("stranger", "1")]);
+    proxy.kswell("deploy -y elsewhere/app --allow mass-delete").fails_with(1).says("shares no object").says("-a NAME");
+    let record =
+        object("v1", "ConfigMap", "kswell.app", json!({"metadata": {"labels": {"kswell.dev/state-of": "app"}}}));
+    world.declare("export", &[record]);
+    proxy.kswell("deploy -y export --adopt").fails_with(1).says("kswell's own record");
+    assert_eq!(proxy.writes(), [""; 0]);
+
+    // Objects that a killed run recorded and never made do not make the app look larger.
+    world.declare("app", &configs(0..60));
+    proxy.inject(|request| if request.is_write() && request.method == "PATCH" { Fault::Hang } else { Fault::Pass });
+    let mut killed = proxy.command("deploy -y -a app app").spawn();
+    wait_for("a write", || proxy.writes().into_iter().find(|write| write.starts_with("PATCH")));
+    killed.kill();
+    world.api().delete("Lease", "kswell.app");
+    world.declare("app", &configs(0..10)).kswell("deploy -y -a app app").fails_with(1).says("prune 11 of the 21");
+
+    world.kswell("deploy -y -a app app --allow mass-delete").succeeds();
+    assert_eq!(members(), 10);
+    // Ten objects are never a mass deletion.
+    world.command("deploy -y -a app - --allow empty").stdin("").run().succeeds();
+    assert_eq!(members(), 0);
+}
+
+#[test]
+fn a_deploy_keeps_what_holds_data_and_a_delete_removes_it_with_a_mark() {
+    let world = World::shared();
+    let api = world.api();
+    let tenants = with(definition("Tenant"), "spec.scope", "Cluster");
+    world.install("operator", &[definition("Database"), tenants]);
+    let volume = json!({"spec": {
+        "capacity": {"storage": "1Gi"}, "accessModes": ["ReadOnlyMany"], "hostPath": {"path": "/data"}, "storageClassName": "$NS",
+    }});
+    let volume = object("v1", "PersistentVolume", "volume-$NS", volume);
+    let owners =
+        [custom("Database", "db"), custom("Database", "empty"), custom("Tenant", "team"), config("owner", "1")];
+    world.install("app", &[&owners[..], &[config("rest", "1"), claim("data"), volume]].concat());
+    // As an operator would: the database owns something that owns the claim.
+    api.apply(config("instance", "1"));
+    let instance = api.patch("ConfigMap", "instance", owned_by(&api.get("Database", "db")));
+    let (config_owner, tenant) = (api.get("ConfigMap", "owner"), api.get("Tenant", "team"));
+    for (object, owner) in [(claim("db-1"), instance), (claim("tied"), config_owner), (namespace("$NS-team"), tenant)] {
+        let made = api.apply(object);
+        api.patch(made["kind"].as_str().unwrap(), made["metadata"]["name"].as_str().unwrap(), owned_by(&owner));
+    }
+
+    world.declare("app", &[config("rest", "1")]);
+    let proxy = Proxy::new(&world);
+    proxy.inject(|request| if request.path.ends_with("/instance") { Fault::Status(403) } else { Fault::Pass });
+    proxy.kswell("diff -a app app").succeeds().says("Database $NS/db is kept: it may own PersistentVolumeClaim db-1");
+
+    world
+        .install("app", &[config("rest", "2")])
+        .says("Database $NS/db is kept: it owns PersistentVolumeClaim db-1")
+        .says("Tenant team is kept: it owns Namespace $NS-team")
+        .says("--allow data-loss");
+    let kept = [
+        ("PersistentVolumeClaim", "data"),
+        ("PersistentVolume", "volume-$NS"),
+        ("Database", "db"),
+        ("ConfigMap", "owner"),
+        ("Tenant", "team"),
+    ];
+    assert!(kept.iter().all(|(kind, name)| world.is_standing(kind, name)));
+    assert!(!api.exists("Database", "empty"));
+
+    world.kswell("delete -y -a app").succeeds().says("PersistentVolumeClaim $NS/data DATA LOSS");
+    assert!(kept.iter().all(|(kind, name)| !api.exists(kind, name)));
+}
+
+#[test]
+fn a_claim_is_replaced_only_with_leave_to_lose_its_data() {
+    let world = World::shared();
+    world.install("app", &[claim("data")]);
+    let uid = world.api().uid("PersistentVolumeClaim", "data");
+    let shared = with(claim("data"), "spec.accessModes", json!(["ReadWriteMany"]));
+    let shared = [annotated(shared, "kswell.dev/replace", "if-immutable")];
+
+    world.install("app", &shared).says("is kept as it is, not replaced").says("--allow data-loss");
+    // A move to another app is held back with it, so the former app must not forget the claim.
+    world.declare("app", &[config("rest", "1")]).declare("heir", &shared);
+    world.kswell("deploy -y -a app app").succeeds();
+    world.kswell("deploy -y app heir").succeeds();
+    world.kswell("status -a app").says("PersistentVolumeClaim $NS/data");
+    assert_eq!(world.api().uid("PersistentVolumeClaim", "data"), uid);
+
+    world.kswell("deploy -y app heir --allow data-loss").succeeds().says("DATA LOSS");
+    assert_ne!(world.api().uid("PersistentVolumeClaim", "data"), uid);
+}
+
+#[test]
+fn nothing_is_replaced_until_its_successor_is_proved_valid() {
+    let world = World::shared();
+    world.install("app", &[frozen("settings", "old")]);
+    let (proxy, uid) = (Proxy::new(&world), world.api().uid("ConfigMap", "settings"));
+    let refused = |manifest: Value, why: &str| {
+        world.declare("app", &[manifest]);
+        proxy.kswell("deploy -y -a app app").fails_with(1).says(why);
+        assert_eq!(proxy.writes(), [""; 0]);
+    };
+    refused(with(frozen("settings", "new"), "dta", "x"), "no such field");
+    refused(with(frozen("settings", "new"), "data.not a key", "x"), "not a key");
+    refused(annotated(frozen("settings", "new"), "kswell.dev/replace", "never"), "changes an immutable field");
+
+    // Admission, too, has its say on a create before the name is found to be taken.
+    let webhook = crate::support::Webhook::new(&world, |request| match request["operation"] == "CREATE" {
+        true if request["object"]["data"]["value"] == "banned" => crate::support::Verdict::Deny("no new ones"),
+        _ => crate::support::Verdict::Allow,
+    });
+    webhook.start().register(&["configmaps"]);
+    refused(frozen("settings", "banned"), "no new ones");
+
+    world.declare("app", &[frozen("settings", "new")]).kswell("diff -a app app").succeeds().says("1 to replace");
+    world.kswell("deploy -y -a app app").succeeds();
+    assert_ne!(world.api().uid("ConfigMap", "settings"), uid);
+    assert_eq!(world.config_value("settings"), "new");
+}
+
+#[test]
+fn objects_marked_to_be_kept_are_released_even_if_marked_at_the_last_moment() {
+    let world = World::shared();
+    let marks =
+        [("kswell.dev/keep", "true"), ("kapp.k14s.io/delete-strategy", "orphan"), ("helm.sh/resource-policy", "keep")];
+    let kept = marks.iter().enumerate().map(|(n, (key, value))| annotated(config(&format!("c{n}"), "1"), key, value));
+    world.install("app", &kept.chain([config("late", "1"), config("plain", "1")]).collect::<Vec<_>>());
+
+    let mark = || drop(world.api().patch("ConfigMap", "late", annotated(json!({}), "kswell.dev/keep", "true")));
+    racing(&world, "delete -y -a app", writes_to("/late"), mark).succeeds().says("1 deleted, 4 released");
+    assert!(["c0", "c1", "c2", "late"].iter().all(|name| world.is_standing("ConfigMap", name)));
+    assert!(world.api().select("ConfigMap", "kswell.dev/app").is_empty());
+    assert!(world.state_of("app").is_empty());
+}
+
+#[test]
+fn a_change_of_version_or_group_loses_nothing() {
+    let world = World::shared();
+    let api = world.api();
+    let widgets = |versions: &[Value]| with(definition("Widget"), "spec.versions", versions);
+    let at_v2 = |name| with(custom("Widget", name), "apiVersion", "$NS.example.com/v2");
+    let event =
+        object("v1", "Event", "note", json!({"involvedObject": {"kind": "Pod", "namespace": "$NS", "name": "a"}}));
+    let both = [version("v1", true, true), version("v2", true, false)];
+    world.install("app", &[widgets(&both), custom("Widget", "stays"), custom("Widget", "goes"), event]);
+    let uids = || [api.uid("Widget.$NS.example.com", "stays"), api.uid("Event", "note")];
+    let before = uids();
+
+    let proxy = Proxy::new(&world);
+    let event = object("events.k8s.io/v1", "Event", "note", json!({}));
+    let event = with(event, "regarding", json!({"kind": "Pod", "namespace": "$NS", "name": "a"}));
+    world.declare("app", &[widgets(&[version("v2", true, true)]), at_v2("stays"), event.clone()]);
+    proxy.kswell("deploy -y -a app app").fails_with(1).says("drops version v1");
+    assert_eq!(proxy.writes(), [""; 0]);
+
+    // The pruned Widget was recorded at the version that this very deploy stops serving.
+    world.install("app", &[widgets(&[version("v1", false, false), version("v2", true, true)]), at_v2("stays"), event]);
+    let widgets = api.call("GET", "/apis/$NS.example.com/v2/namespaces/$NS/widgets", &Value::Null);
+    let left: Vec<_> = widgets["items"].as_array().unwrap().iter().map(|widget| &widget["metadata"]["uid"]).collect();
+    assert_eq!(left, [&before[0]]);
+    assert_eq!(api.uid("Event", "note"), before[1]);
+}
+
+#[test]
+fn an_object_whose_kind_is_defined_but_not_served_stays_recorded() {
+    let world = World::shared();
+    let serve = |served: bool| {
+        world.api().apply(with(definition("Widget"), "spec.versions", [version("v1", served, true)]));
+        crate::support::wait_until("discovery to follow", || {
+            world.api().call("GET", "/apis", &Value::Null).to_string().contains(&world.group()) == served
+        });
+    };
+    serve(true);
+    world.install("app", &[custom("Widget", "first")]);
+    serve(false);
+    world.kswell("delete -y -a app").fails_with(1).says("serves no version").says("is not fully deleted");
+    serve(true);
+    world.kswell("delete -y -a app").succeeds().says("1 deleted");
+}

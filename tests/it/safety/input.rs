@@ -1,0 +1,42 @@
+//! Input that is too large, and text that would take over a terminal.
+
+use super::*;
+
+#[test]
+fn input_beyond_the_limits_is_refused_before_any_request() {
+    let world = World::shared();
+    let proxy = Proxy::new(&world);
+    let aliases = (1..12).map(|level| format!("a{level}: &a{level} [{}]\n", format!("*a{}, ", level - 1).repeat(9)));
+    world.write("aliases.yaml", aliases.fold("a0: &a0 lol\n".to_owned(), |text, line| text + &line));
+    world.write("deep.yaml", format!("a: {}{}", "[".repeat(200), "]".repeat(200)));
+    std::fs::File::create(world.path("huge.yaml")).unwrap().set_len(8 << 30).unwrap();
+
+    for (file, limit) in [("aliases.yaml", "alias"), ("deep.yaml", "100"), ("huge.yaml", "64 MiB")] {
+        proxy.kswell(&format!("deploy -y -a app {file}")).fails_with(1).says(file).says(limit);
+    }
+    assert!(proxy.requests().is_empty());
+}
+
+#[test]
+fn text_from_manifests_events_and_logs_cannot_inject_escapes() {
+    const TRAP: &str = "before\u{1b}]0;title\u{7}\u{1b}[2J\u{9b}2Jafter";
+    let is_harmless = |outcome: crate::support::Outcome| {
+        let outcome = outcome.says("before").says("after");
+        assert!(!outcome.to_string().contains(['\u{1b}', '\u{7}', '\u{9b}']), "{outcome:#}");
+    };
+    let world = World::shared();
+    let pod = object("v1", "Pod", "web", json!({"spec": {"containers": [{"name": "main", "image": "example"}]}}));
+    let pod = annotated(pod, "sandbox.kswell.dev/log", TRAP);
+    world.declare("app", &[config("settings", TRAP), annotated(pod, "sandbox.kswell.dev/fail", "never-ready")]);
+    world.write("app/all.yaml", world.read("app/all.yaml").replace('\u{9b}', "\\u009b"));
+    is_harmless(world.kswell("deploy -y app --wait=false").succeeds());
+
+    let pod = world.api().wait_until("Pod", "web", |pod| pod["status"]["phase"] == "Running");
+    is_harmless(world.kswell("logs -a app").succeeds());
+
+    let subject =
+        json!({"apiVersion": "v1", "kind": "Pod", "namespace": "$NS", "name": "web", "uid": pod["metadata"]["uid"]});
+    let event = json!({"type": "Warning", "reason": "Unhealthy", "message": TRAP, "involvedObject": subject});
+    world.api().create(&object("v1", "Event", "trap", event));
+    is_harmless(world.kswell("status -a app"));
+}

@@ -1,0 +1,108 @@
+//! Which objects are an app's, and how they change hands.
+
+use super::*;
+
+#[test]
+fn neither_copied_marks_nor_a_reused_name_make_a_member() {
+    let world = World::shared();
+    let api = world.api();
+    world.install("app", &[config("original", "1"), config("overwritten", "1"), config("reborn", "1")]);
+    let metadata = &api.get("ConfigMap", "original")["metadata"];
+    let marks = json!({"metadata": {"labels": metadata["labels"], "annotations": metadata["annotations"]}});
+    api.apply(object("v1", "ConfigMap", "copy", marks.clone()));
+    api.apply(object("v1", "Secret", "original", marks.clone()));
+    // This one is in the record, too.
+    api.patch("ConfigMap", "overwritten", marks);
+
+    let rebirth = || {
+        api.delete("ConfigMap", "reborn");
+        api.apply(config("reborn", "theirs"));
+    };
+    racing(&world, "delete -y -a app", writes_to("/reborn"), rebirth).succeeds();
+    // With no record, the marks are all there is to go by.
+    world.kswell("delete -y -a app").succeeds().says("there is no app");
+    assert!(!api.exists("ConfigMap", "original") && api.exists("Secret", "original"));
+    assert!(["copy", "overwritten", "reborn"].iter().all(|name| world.is_standing("ConfigMap", name)));
+}
+
+#[test]
+fn an_object_that_appears_or_is_made_anew_during_the_run_is_not_taken_over() {
+    let world = World::shared();
+    let api = world.api();
+    world.install("app", &[definition("Widget"), config("known", "1")]);
+    let raced = |kind: &str, path: &'static str, manifest: Value| {
+        let name = &path[1..];
+        world.declare("app", &[definition("Widget"), manifest.clone()]);
+        let theirs = || {
+            api.send("DELETE", &api.path(kind, name), &Value::Null);
+            api.apply(&manifest);
+        };
+        racing(&world, "deploy -y -a app app", writes_to(path), theirs).fails_with(1).says("is no kswell app's");
+        assert!(api.get(kind, name)["metadata"]["labels"].is_null());
+    };
+    raced("ConfigMap", "/known", config("known", "2"));
+    raced("ConfigMap", "/fresh", config("fresh", "1"));
+    raced("Widget", "/first", custom("Widget", "first"));
+}
+
+#[test]
+fn anothers_object_is_refused_until_it_is_adopted_and_then_left_alone_by_its_former_app() {
+    let world = World::shared();
+    let api = world.api();
+    world.install("former", &[with(config("taken", "1"), "data.extra", "former's"), config("rest", "1")]);
+    api.apply(config("stray", "1"));
+    let uids = || ["taken", "stray"].map(|name| api.uid("ConfigMap", name));
+    let before = uids();
+
+    world.declare("heir", &[config("taken", "2"), config("stray", "2")]);
+    world
+        .kswell("deploy -y heir")
+        .fails_with(1)
+        .says("belongs to app former in namespace $NS")
+        .says("ConfigMap $NS/stray exists and is no kswell app's")
+        .says("--adopt");
+    world.kswell("deploy -y heir --adopt").succeeds();
+    assert_eq!(api.get("ConfigMap", "taken")["data"], json!({"value": "2"}));
+
+    world.kswell("deploy -y former").fails_with(1).says("belongs to app heir");
+    world.kswell("delete -y -a former").succeeds().says("is gone");
+    assert_eq!(uids(), before);
+    world.kswell("diff --exit-code heir").succeeds();
+}
+
+#[test]
+fn a_file_that_moves_between_two_apps_of_a_run_keeps_its_object() {
+    let world = World::shared();
+    let api = world.api();
+    let moving = with(config("moving", "1"), "data.extra", "only here");
+    world.declare("one", &[config("a", "1"), moving]).declare("two", &[config("b", "1")]);
+    world.kswell("deploy -y one two").succeeds();
+    let uid = api.uid("ConfigMap", "moving");
+
+    for (from, to) in [(("one", "a"), ("two", "b")), (("two", "b"), ("one", "a"))] {
+        world.declare(from.0, &[config(from.1, "1")]).declare(to.0, &[config(to.1, "1"), config("moving", "1")]);
+        world.kswell("deploy -y one two").succeeds().says(&format!("moves from app $NS/{}", from.0));
+        let moved = api.get("ConfigMap", "moving");
+        assert_eq!((&moved["metadata"]["uid"], &moved["data"]), (&json!(uid), &json!({"value": "1"})));
+        assert_eq!(moved["metadata"]["labels"]["kswell.dev/app"], to.0);
+        world.kswell(&format!("status -a {}", from.0)).succeeds().never_says("moving");
+    }
+}
+
+#[test]
+fn one_name_in_two_namespaces_makes_two_apps() {
+    let (here, there) = (World::shared(), World::shared());
+    // Both keep objects in the same namespace, under the same label.
+    here.install("app", &[config("here", "1")]);
+    there.install("app", &[config(&format!("{}/there", here.namespace), "1")]);
+    there.declare("app", &[config(&format!("{}/here", here.namespace), "2")]);
+    there
+        .kswell("deploy -y -a app app")
+        .fails_with(1)
+        .says(&format!("belongs to app app in namespace {}", here.namespace));
+
+    there.api().delete("ConfigMap", "kswell.app");
+    there.kswell("delete -y -a app").succeeds();
+    assert!(here.is_standing("ConfigMap", "here") && !here.api().exists("ConfigMap", "there"));
+    here.kswell("diff --exit-code -a app app").succeeds();
+}
