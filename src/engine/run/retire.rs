@@ -18,9 +18,10 @@ impl Execution<'_> {
             // A guard can also hold back a step that was decided in its turn.
             let mut results = self.plan.steps.iter().zip(self.reports());
             let is_partial = results.any(|(step, report)| takeover.awaits(step) && report.state == State::Skipped);
+            let is_blind = self.removals.borrow().iter().any(|change| takeover.would_lose(change));
             let ending = async {
                 self.inherit(takeover).await?;
-                if hold.is_some() || is_partial {
+                if hold.is_some() || is_partial || is_blind {
                     let command = takeover.tool.destructive_command();
                     let warning =
                         Problem::new(format!("the state of {takeover} stays, so {command} can still do harm"));

@@ -89,6 +89,18 @@ fn drop_nulls(value: &mut Value) {
     }
 }
 
+/// An apply of `stringData` owns its keys there, although the server keeps them in `data`, where they are nobody's.
+fn from_string_data(id: &ObjectId, live: &Value, former: &Manager) -> FieldSet {
+    if id.key() != kinds::SECRET {
+        return FieldSet::default();
+    }
+    let managers = diff::managers(live);
+    let owns = |manager: &Manager, map: &str, key: &str| manager.fields.covers(live, &FieldPath::of(&[map, key]));
+    let is_its = |key: &&String| owns(former, "stringData", key) && !managers.iter().any(|any| owns(any, "data", key));
+    let keys = live.entries("/data").map(|(key, _)| key).filter(is_its);
+    keys.fold(FieldSet::default(), |fields, key| fields.union(&FieldSet::at(&["data", key], live)))
+}
+
 /// The fields to take from the `formers`. The apply of `body` then removes those that it does not declare.
 pub fn inherited(context: &Context, object: &Desired, live: &Value, body: &Value, formers: &[Manager]) -> FieldSet {
     let declarations = declarations(context, &object.id, live);
@@ -96,7 +108,7 @@ pub fn inherited(context: &Context, object: &Desired, live: &Value, body: &Value
     for former in formers {
         // An update owns the server's defaults too. Removed, they would be chosen again, and perhaps differently.
         if former.applies || declarations.is_empty() {
-            fields = fields.union(&former.fields);
+            fields = fields.union(&former.fields).union(&from_string_data(&object.id, live, former));
         } else {
             declarations.iter().for_each(|declared| fields = fields.union(&former.fields.declared_in(declared)));
         }

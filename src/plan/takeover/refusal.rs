@@ -80,7 +80,10 @@ pub(super) fn still_claimed(context: &Context, steps: &[Change]) -> Vec<Problem>
     for step in steps.iter().filter(|step| context.options().adopt && step.is_active()) {
         let is_adopted = step.id.key() != crate::model::kinds::NAMESPACE && !context.takeovers.brings(&step.id);
         if let Some(source) = step.live.as_deref().filter(|_| is_adopted).and_then(|live| source(&step.id, live)) {
-            groups.entry(source).or_default().push(&step.id);
+            // A release of the app's own name has been looked for.
+            if source != Source::Helm(context.app(step.app).id.clone()) {
+                groups.entry(source).or_default().push(&step.id);
+            }
         }
     }
     let warning = |(source, ids): (Source, Vec<&ObjectId>)| {

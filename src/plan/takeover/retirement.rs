@@ -15,7 +15,8 @@ impl Plan {
         self.context.takeovers.iter().map(|takeover| {
             let disabled = self.context.options().disables(&[Stage::Update, Stage::Delete]).map(Hold::Disabled);
             let held = || self.steps.iter().filter(|step| takeover.awaits(step)).find_map(|step| step.hold);
-            (takeover, disabled.or_else(held))
+            let unknown = || self.removals.iter().any(|change| takeover.would_lose(change)).then_some(Hold::Unknown);
+            (takeover, disabled.or_else(held).or_else(unknown))
         })
     }
 
@@ -32,6 +33,11 @@ impl Takeover {
     /// Whether the takeover is incomplete without this step.
     pub fn awaits(&self, step: &Change) -> bool {
         step.app == self.app || self.inventory.members.contains_key(&step.id)
+    }
+
+    /// A leftover that cannot be read cannot be marked either, so only the old state remembers it.
+    pub fn would_lose(&self, removal: &Change) -> bool {
+        removal.action == Action::Keep && removal.live.is_none() && self.inventory.members.contains_key(&removal.id)
     }
 
     /// Changes whenever the old tool runs.

@@ -48,7 +48,7 @@ fn takes_over(helm: Option<PathBuf>) {
 
     run(&world, &helm, "rollback shop 1").fails_with(1).says("not found");
     run(&world, &helm, "uninstall shop").fails_with(1).says("not found");
-    assert!(!api.list("ConfigMap").iter().any(|object| object.to_string().contains("H4sI\"")));
+    assert_eq!(api.select("ConfigMap", "kswell.dev/state=retired").len(), 0, "a release's copy belongs in a Secret");
 
     // The claim that the guard kept is still pending, though Helm's state has gone.
     world.kswell("diff -a shop shop").succeeds().says("PersistentVolumeClaim $NS/uploads kept (data-loss)");

@@ -1,5 +1,6 @@
 use super::kapp_state::{self, APP_LABEL};
 use super::*;
+use crate::support::Request;
 
 const JOBS: &str = "\
 ---
@@ -198,5 +199,56 @@ fn an_editor_can_plan_it_a_kill_does_no_harm_and_rebased_fields_stay() {
         (uid, &json!({"size": "large"}))
     );
     assert!(!has_state(&world) && !api.exists("ConfigMap", "old"));
+    world.kswell("diff --exit-code --recheck -a shop shop").succeeds();
+}
+
+#[test]
+fn what_cannot_be_read_or_removed_keeps_the_state_in_place() {
+    let world = World::shared();
+    let (api, proxy) = (world.api(), Proxy::new(&world));
+    kapp_state::deploy(&world, "kapp", "shop", &(config_map("a", "") + &config_map("old", "")));
+    world.write("shop/a.yaml", config_map("a", ""));
+    let forbid = |matches: fn(&Request) -> bool| {
+        proxy.clear();
+        proxy.inject(move |request| if matches(request) { Fault::Status(403) } else { Fault::Pass });
+        proxy.kswell("deploy -y --adopt -a shop shop")
+    };
+
+    let unlistable = forbid(|request| request.param("labelSelector").starts_with("kapp.k14s.io/app="));
+    unlistable.fails_with(1).says("its objects cannot all be listed");
+    assert_eq!(proxy.writes(), [""; 0]);
+
+    let rules =
+        json!([{"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list", "create", "update", "patch"]}]);
+    let kubeconfig = world.impersonating(&world.unique("careful"), &world.role(rules));
+    let refusal = world.command("deploy -y --adopt -a shop shop").kubeconfig(kubeconfig).run().fails_with(1);
+    refusal.says("its state cannot be removed");
+    assert!(!api.exists("ConfigMap", "kswell.shop"));
+
+    forbid(|request| request.path.ends_with("/configmaps/old")).succeeds().says("the state of kapp app shop stays");
+    assert!(has_state(&world));
+    world.kswell("deploy -y --adopt -a shop shop").succeeds();
+    assert!(!has_state(&world) && !api.exists("ConfigMap", "old"));
+}
+
+#[test]
+fn a_namespace_and_custom_resources_are_taken_over_with_their_labels() {
+    let world = World::shared();
+    let api = world.api();
+    api.apply(super::kapp_manifests::widget_definition());
+    let manifests = |labels: &str| {
+        let widget = "apiVersion: $NS.example.com/v1\nkind: Widget\nmetadata: {name: first}\n\
+            spec: {selector: {matchLabels: {app: w}}, template: {spec: {size: 1}}}\n";
+        world.expand(&format!(
+            "{widget}---\napiVersion: v1\nkind: Namespace\nmetadata: {{name: own-$NS, labels: {{{labels}}}}}\n"
+        ))
+    };
+    kapp_state::deploy(&world, "kapp", "shop", &manifests("early: x"));
+    let before = api.get("Widget", "first");
+    world.write("shop/all.yaml", manifests("")).kswell("deploy -y --adopt -a shop shop").succeeds();
+    let after = api.get("Widget", "first");
+    assert_eq!((&after["metadata"]["uid"], &after["spec"]), (&before["metadata"]["uid"], &before["spec"]));
+    let labels = api.get("Namespace", "own-$NS")["metadata"]["labels"].clone();
+    assert!(labels.get("early").is_none() && labels.get(APP_LABEL).is_some(), "{labels}");
     world.kswell("diff --exit-code --recheck -a shop shop").succeeds();
 }

@@ -11,7 +11,7 @@ fn written(proxy: &Proxy, method: &str) -> Vec<String> {
     names.filter(|name| !name.starts_with("kswell")).collect()
 }
 
-fn widget_definition() -> &'static str {
+pub fn widget_definition() -> &'static str {
     "---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition

@@ -33,7 +33,7 @@ fn takes_over_from_server_side_apply() {
 
 #[test]
 fn takes_over_from_one_kind_of_apply_after_the_other() {
-    takes_over_after(&["", "--server-side"]);
+    takes_over_after(&["", "--server-side --force-conflicts"]);
 }
 
 #[test]
@@ -44,6 +44,24 @@ fn a_field_manager_of_another_name_is_known_by_its_annotation() {
     world.program(&kubectl, "apply --field-manager pipeline -f old.yaml").run().succeeds();
     world.kswell("deploy -y --adopt -a shop shop").succeeds();
     assert_eq!(world.api().get("ConfigMap", "a").get("data"), None);
+}
+
+#[test]
+fn replicas_stay_when_the_input_omits_them_or_an_autoscaler_has_them() {
+    let Some(kubectl) = tools().kubectl() else { return };
+    let world = World::shared();
+    let sized = |name: &str, replicas: u8| deployment(name, "", "") + &format!("  replicas: {replicas}\n");
+    let scaler = "---\napiVersion: autoscaling/v2\nkind: HorizontalPodAutoscaler\nmetadata: {name: scaled}\n\
+        spec: {maxReplicas: 9, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: scaled}}\n";
+    world.write("old.yaml", sized("omitted", 2) + &sized("scaled", 2) + scaler);
+    world.write("shop/all.yaml", deployment("omitted", "", "") + &sized("scaled", 1) + scaler);
+    world.program(&kubectl, "apply -f old.yaml").run().succeeds();
+    let specs = || ["omitted", "scaled"].map(|name| world.api().get("Deployment", name)["spec"].clone());
+    let before = specs();
+    for flags in ["--adopt", "--recheck"] {
+        world.kswell(&format!("deploy -y --wait=false {flags} -a shop shop")).succeeds();
+        assert_eq!(specs(), before);
+    }
 }
 
 #[test]
