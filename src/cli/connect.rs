@@ -74,7 +74,7 @@ pub async fn open_with(
     is_simulated: bool,
     timeout: Duration,
 ) -> anyhow::Result<Target> {
-    let flags = if is_simulated { " --sandbox".into() } else { flags_for(&connection) };
+    let flags = if ui.cluster.sandbox { " --sandbox".into() } else { flags_for(&connection) };
     let session = Session::open(connection, reporter.events(), ui.interrupt.clone(), timeout).await?;
     let of_context = Some(session.cluster.endpoint().namespace.clone()).filter(|namespace| !namespace.is_empty());
     let namespace = ui.cluster.namespace.clone().or(of_context).unwrap_or("default".into());
@@ -85,6 +85,8 @@ fn flags_for(connection: &Connection) -> String {
     let file = match &connection.kubeconfig {
         KubeconfigSource::File(path) => Some(path.display().to_string()),
         KubeconfigSource::Usual => None,
+        // It is in no file until the user saves it.
+        KubeconfigSource::Fetched { .. } => Some("FILE".into()),
     };
     let quoted = |word: String| match word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:@".contains(c)) {
         true => word,

@@ -49,6 +49,7 @@ pub fn request(target: &Target, apps: Vec<AppRequest>, flags: &PlanFlags, waits:
         no_wait: !waits,
         no_operators: target.is_simulated,
         nonce: programs::random_hex(16)?,
+        ..Options::default()
     };
     Ok(Request { apps, options, ..Request::default() })
 }
@@ -133,7 +134,8 @@ pub async fn perform(ui: &Ui, target: &Target, planned: Planned, approval: Appro
     let mut report = engine::run(&target.session, planned, approval, settings).await;
     target.reporter.finish();
     if had_work {
-        ui.printer.result("Outcome", summary::of(&report));
+        ui.printer
+            .result("Outcome", summary::of(&report).into_iter().map(|line| target.reporter.named(line)).collect());
     }
     let hints = rollback_hints(&report, &target.flags);
     report.problems.last_mut().into_iter().for_each(|problem| problem.hints.extend(hints.clone()));

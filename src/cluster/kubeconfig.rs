@@ -6,6 +6,7 @@ use std::time::Duration;
 use kube::Config;
 use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
 
+use super::fetched::{self, Fetch};
 use crate::model::{Problem, nearest};
 
 #[derive(Clone)]
@@ -25,6 +26,11 @@ pub enum KubeconfigSource {
     /// `KUBECONFIG`, else `~/.kube/config`, else a pod's service account.
     Usual,
     File(PathBuf),
+    /// Held only in memory, and not trusted. `name` says where it comes from.
+    Fetched {
+        name: String,
+        fetch: Fetch,
+    },
 }
 
 pub(super) struct Resolved {
@@ -37,6 +43,7 @@ pub(super) async fn resolve(connection: &Connection) -> Result<Resolved, Problem
     let kubeconfig = match &connection.kubeconfig {
         KubeconfigSource::File(path) => Some(read(path)?),
         KubeconfigSource::Usual => usual()?,
+        KubeconfigSource::Fetched { name, fetch } => Some(fetched::read(name, fetch).await?),
     };
     let mut resolved = match kubeconfig {
         Some(kubeconfig) => select(kubeconfig, connection.context.as_deref()).await?,

@@ -22,6 +22,11 @@ impl GroupKind {
     pub fn key(&self) -> (&str, &str) {
         (&self.group, &self.kind)
     }
+
+    /// In `kinds`, an empty kind stands for its whole group.
+    pub fn is_among(&self, kinds: &[Self]) -> bool {
+        kinds.iter().any(|other| other.group == self.group && (other.kind.is_empty() || other.kind == self.kind))
+    }
 }
 
 impl From<(&str, &str)> for GroupKind {

@@ -20,6 +20,10 @@ pub const NONCE: &str = "kswell.dev/nonce";
 pub const KEEP: &str = "kswell.dev/keep";
 /// On the objects that hold an app's record, lock and revisions. The value is the app's name.
 pub const STATE_LABEL: &str = "kswell.dev/state-of";
+/// Beside it: `record`, `part`, `revision`, `retired`, `lock`, or [`KEY_ROLE`].
+pub const ROLE_LABEL: &str = "kswell.dev/state";
+/// The Secret under whose key a stack records its sources.
+pub const KEY_ROLE: &str = "key";
 
 const MANAGER_PREFIX: &str = "kswell:";
 

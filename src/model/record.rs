@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::settings::is_default;
-use super::{FieldPath, GroupKind, ObjectId, Settings, Stage};
+use super::{FieldPath, GroupKind, ObjectId, Settings, Stage, kinds};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Record {
@@ -54,6 +54,25 @@ pub struct Provenance {
     /// The kinds that this app uses without defining them.
     #[serde(skip_serializing_if = "is_default")]
     pub uses: BTreeSet<GroupKind>,
+    /// The app was removed, and no more than its CRDs remain.
+    #[serde(skip_serializing_if = "is_default")]
+    pub dormant: bool,
+}
+
+impl Provenance {
+    /// What is still true of an app that was removed but for these objects.
+    pub fn left_with<'a>(&self, objects: impl Iterator<Item = &'a ObjectId>) -> Self {
+        let left: BTreeSet<GroupKind> = objects.map(ObjectId::group_kind).collect();
+        let is_inert =
+            |kind: &GroupKind| matches!(kind.key(), kinds::CRD | kinds::NAMESPACE | kinds::CLAIM | kinds::VOLUME);
+        Self {
+            stack: self.stack.clone(),
+            source: None,
+            needs: if left.iter().all(is_inert) { BTreeSet::new() } else { self.needs.clone() },
+            uses: &self.uses & &left,
+            dormant: left.iter().all(|kind| kind.key() == kinds::CRD),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

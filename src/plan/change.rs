@@ -26,6 +26,12 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// Why apps come or go, for those that the plan changes.
+    pub fn reasons(&self) -> impl Iterator<Item = &str> {
+        let apps = self.context.request.apps.iter().enumerate();
+        apps.filter_map(|(index, app)| app.reason.as_deref().filter(|_| self.counts_of(index).changes() > 0))
+    }
+
     pub fn changes(&self) -> impl Iterator<Item = &Change> {
         self.steps.iter().chain(&self.removals)
     }
@@ -124,6 +130,8 @@ pub enum Hold {
     Guarded(Guard),
     /// Something that the decision depends on could not be read.
     Unknown,
+    /// Its app was to be retired, and still has a user.
+    InUse,
 }
 
 impl std::fmt::Display for Hold {
@@ -132,6 +140,7 @@ impl std::fmt::Display for Hold {
             Self::Disabled(stage) => write!(f, "--disable {}", stage.name()),
             Self::Guarded(guard) => f.write_str(guard.name()),
             Self::Unknown => f.write_str("cannot check"),
+            Self::InUse => f.write_str("in use"),
         }
     }
 }

@@ -9,8 +9,8 @@ use super::takeover::Takeovers;
 use super::{AppRequest, Desired, Facts, Halt, Options, Request, explain};
 use crate::diff::Redactor;
 use crate::model::kinds::{self, Kind};
-use crate::model::record::{Entry, Record};
-use crate::model::{Json, ObjectId, marks};
+use crate::model::record::{Entry, Provenance, Record};
+use crate::model::{GroupKind, Json, ObjectId, marks};
 
 pub struct Context {
     pub request: Arc<Request>,
@@ -39,6 +39,7 @@ impl Context {
             by_id.entry(object.id.clone()).or_insert(index);
             by_kind.entry(object.id.kind.clone()).or_default().push(index);
         }
+        request.secrets.iter().for_each(|secret| redactor.add_value(secret));
         let managers = request.apps.iter().map(|app| marks::manager(&app.id)).collect();
         Self { request, records, desired, redactor, managers, takeovers, by_id, by_kind }
     }
@@ -49,6 +50,18 @@ impl Context {
 
     pub fn app(&self, app: usize) -> &AppRequest {
         &self.request.apps[app]
+    }
+
+    /// What a deploy of the app records. One from outside the app's stack leaves it in that stack, with no known source.
+    pub fn provenance(&self, app: usize) -> Provenance {
+        let (asked, recorded) = (&self.app(app).provenance, &self.records[app].summary.provenance);
+        if asked.stack.is_some() {
+            return asked.clone();
+        }
+        let is_declared =
+            |kind: &&GroupKind| self.desired.iter().any(|object| object.app == app && object.id.key() == kind.key());
+        let uses = recorded.uses.iter().filter(is_declared).chain(&asked.uses).cloned().collect();
+        Provenance { source: None, uses, dormant: false, ..recorded.clone() }
     }
 
     pub fn entry(&self, app: usize, id: &ObjectId) -> Option<&Entry> {
@@ -106,6 +119,9 @@ impl<'a> View<'a> {
     pub(super) fn namespace_is_coming(&self, namespace: &str) -> Result<bool, Halt> {
         if self.in_turn || namespace.is_empty() {
             return Ok(false);
+        }
+        if self.options().coming_home.as_deref() == Some(namespace) {
+            return Ok(matches!(self.facts.any_version(&ObjectId::new(kinds::NAMESPACE, "", namespace))?, Ok(None)));
         }
         match self.context.wanted(&ObjectId::new(kinds::NAMESPACE, "", namespace)).map(|object| self.live(object)) {
             Some(Ok(live)) => Ok(live.is_none_or(|live| live.is_terminating())),

@@ -105,7 +105,8 @@ impl Plan {
         let is_unsettled = entries().any(|(entry, _)| entry.unsettled);
         let waits = is_unsettled && !self.context.options().no_wait;
         let completes = counts.skipped == 0
-            && (record.summary.outcome != Outcome::Succeeded || record.summary.provenance != request.provenance);
+            && (record.summary.outcome != Outcome::Succeeded
+                || record.summary.provenance != self.context.provenance(app));
         forgets || is_outdated || waits || (completes && !is_unsettled) || (!has_record && !record.entries.is_empty())
     }
 }

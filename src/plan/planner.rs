@@ -154,7 +154,7 @@ fn missing_homes(view: View) -> Result<Vec<usize>, Halt> {
         if let Some(index) = context.wanted_index(&id) {
             return Ok(view.namespace_is_coming(&id.name)?.then_some(index));
         }
-        if record.summary.updated.is_some() {
+        if record.summary.updated.is_some() || view.namespace_is_coming(&id.name)? {
             return Ok(None);
         }
         let state = match view.facts.any_version(&id)? {

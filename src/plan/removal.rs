@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::cascade::{self, Fate};
 use super::{Action, Change, Context, Guard, Halt, Hold, Intent, Stage, Trial, Verb, View, Write};
-use super::{explain, observe, ownership, resolve, storage, takeover};
+use super::{explain, observe, ownership, resolve, retirement, storage, takeover};
 use crate::graph::{self, Graph, Subject};
 use crate::manifest;
 use crate::model::record::Entry;
@@ -31,6 +31,7 @@ pub(super) fn decide_all(view: View) -> Result<Vec<Change>, Halt> {
     let mut removals =
         Halt::gather(unwanted.into_iter().map(|(app, id, entry)| decide(view, app, id, entry, &wanted_uids)))?;
 
+    retirement::keep_those_in_use(view, &mut removals)?;
     while keep_owners(view, &mut removals) {}
     // A CRD that stays can keep a record, and so a Namespace, in place.
     for kind in [kinds::CRD, kinds::NAMESPACE] {

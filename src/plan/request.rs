@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::model::kinds::Kind;
 use crate::model::record::Provenance;
-use crate::model::{AppId, Manifest, Problem};
+use crate::model::{AppId, GroupKind, Manifest, Problem};
 
 #[derive(Clone, Default)]
 pub struct Request {
@@ -14,6 +14,8 @@ pub struct Request {
     pub options: Options,
     /// What loading the manifests had to say.
     pub warnings: Vec<Problem>,
+    /// Values to keep out of all output, besides those that the manifests mark.
+    pub secrets: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -27,6 +29,10 @@ pub struct AppRequest {
     pub provenance: Provenance,
     /// Kept with the revision, such as `rollback to 3`.
     pub remarks: Vec<String>,
+    /// Why the app comes or goes, if that is not the user's own word. Shown above the plan.
+    pub reason: Option<String>,
+    /// The APIs that it serves without a CRD or an APIService of its own. Only [`Intent::Retire`] looks at them.
+    pub provides: Vec<GroupKind>,
 }
 
 impl AppRequest {
@@ -40,7 +46,14 @@ impl AppRequest {
             leave: Vec::new(),
             provenance: Provenance::default(),
             remarks: Vec::new(),
+            reason: None,
+            provides: Vec::new(),
         }
+    }
+
+    /// What it provides outlives it with no marks, so only a record can tell later that those APIs were its own.
+    pub fn stays_recorded(&self) -> bool {
+        self.intent == Intent::Retire && !self.leave.is_empty() && !self.provides.is_empty()
     }
 
     pub fn delete(id: AppId) -> Self {
@@ -53,6 +66,10 @@ pub enum Intent {
     Deploy,
     /// The user asked for the app to go, its data included.
     Delete,
+    /// Its stack no longer lists it. Every guard applies, as to any pruning.
+    Prune,
+    /// It was installed on demand, and goes only if nothing uses it. `mass-delete` does not apply.
+    Retire,
 }
 
 #[derive(Clone, Default)]
@@ -69,6 +86,10 @@ pub struct Options {
     pub no_wait: bool,
     /// No operator runs in the cluster, as in the sandbox.
     pub no_operators: bool,
+    /// Makes `mass-delete` count over a whole target, of which this many objects are outside the request.
+    pub rest_of_target: Option<usize>,
+    /// A namespace for records that is no app's. If it is missing, the caller creates it before the run.
+    pub coming_home: Option<String>,
     /// Random for each run. It becomes the token of whatever must differ from before.
     pub nonce: String,
 }

@@ -1,8 +1,10 @@
 //! This machine: running other programs, and kswell's own files.
 
+pub mod eksctl;
 pub mod git;
 pub mod helm;
 mod home;
+pub mod kind;
 mod program;
 
 use std::path::PathBuf;

@@ -12,8 +12,17 @@ pub struct User {
     pub name: String,
     pub needs: BTreeSet<String>,
     pub uses: BTreeSet<GroupKind>,
-    /// It is deployed from the stack file in this run, so a need that cannot be met is an error.
-    pub is_declared: bool,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// An app of the stack file, so a need that cannot be met is an error.
+    Declared,
+    /// A tenant's app in this run.
+    Request,
+    /// Known only from its record. It keeps an app, or brings one back, but installs nothing new.
+    Recorded,
 }
 
 /// What a cluster has already. Empty when there is none to ask.
@@ -28,13 +37,8 @@ pub struct Present {
 pub struct Demand {
     /// The on-demand apps that are wanted, each with the first reason, such as `shop uses example.com/Widget`.
     pub reasons: BTreeMap<String, String>,
-    /// For each declared user, the apps that come before it, by name or for their APIs.
+    /// For each user, the apps that come before it, by name or for their APIs.
     pub needs: BTreeMap<String, BTreeSet<String>>,
-}
-
-/// Whether one of `provided`, in which an empty kind stands for a whole group, is `kind`.
-pub fn covers(provided: &[GroupKind], kind: &GroupKind) -> bool {
-    provided.iter().any(|own| own.group == kind.group && (own.kind.is_empty() || own.kind == kind.kind))
 }
 
 /// The kinds of the CRDs, and the groups of the APIServices.
@@ -51,7 +55,7 @@ pub fn used_by(manifests: &[Manifest]) -> BTreeSet<GroupKind> {
     let defined = defined_by(manifests);
     let written = manifests.iter().filter(|manifest| manifest.settings.handling != Handling::Ignore);
     let used = written.map(|manifest| manifest.api().group_kind());
-    used.filter(|kind| !kinds::is_built_in_group(&kind.group) && !covers(&defined, kind)).collect()
+    used.filter(|kind| !kinds::is_built_in_group(&kind.group) && !kind.is_among(&defined)).collect()
 }
 
 pub struct Resolver<'a> {
@@ -79,8 +83,8 @@ impl<'a> Resolver<'a> {
 
     pub fn user(&self, app: &App) -> User {
         let mut uses = self.rendered.get(&app.name).map(|app| used_by(&app.manifests)).unwrap_or_default();
-        uses.retain(|kind| !covers(&app.provides, kind));
-        User { name: app.name.clone(), needs: app.needs.iter().cloned().collect(), uses, is_declared: true }
+        uses.retain(|kind| !kind.is_among(&app.provides));
+        User { name: app.name.clone(), needs: app.needs.iter().cloned().collect(), uses, role: Role::Declared }
     }
 
     pub fn demand(&self, users: Vec<User>) -> Result<Demand, Problems> {
@@ -101,7 +105,7 @@ impl<'a> Resolver<'a> {
             };
             for (found, why) in wanted {
                 let Some(app) = found.map_err(|problem| problems.push(problem)).ok().flatten() else { continue };
-                if user.is_declared && !leads_to(self.stack, &demand, &app.name, &user.name) {
+                if !leads_to(self.stack, &demand, &app.name, &user.name) {
                     demand.needs.entry(user.name.clone()).or_default().insert(app.name.clone());
                 }
                 if app.on_demand && !demand.reasons.contains_key(&app.name) {
@@ -118,14 +122,18 @@ impl<'a> Resolver<'a> {
             || catalog.apis().any(|api| api.group == kind.group && (kind.kind.is_empty() || api.kind == kind.kind))
     }
 
+    fn is_within_reach(&self, user: &User, app: &App) -> bool {
+        user.role != Role::Recorded || self.present.known.contains(&app.name)
+    }
+
     fn named(&self, user: &User, name: &str) -> Result<Option<&'a App>, Problem> {
         match (self.stack.apps.get(name), self.provided.get(name)) {
             (Some(app), Some(provided)) => {
                 let is_there = !provided.is_empty() && provided.iter().all(|kind| self.is_served(kind));
                 let is_someone_elses = app.on_demand && is_there && !self.present.known.contains(name);
-                Ok((!is_someone_elses).then_some(app))
+                Ok((!is_someone_elses && self.is_within_reach(user, app)).then_some(app))
             }
-            _ if !user.is_declared => Ok(None),
+            _ if user.role != Role::Declared => Ok(None),
             _ => {
                 let (user, target) = (&user.name, &self.target.name);
                 Err(Problem::new(format!("app {user} needs {name}, which is not selected for target {target}"))
@@ -137,12 +145,13 @@ impl<'a> Resolver<'a> {
     }
 
     fn provider(&self, user: &User, kind: &GroupKind, demand: &Demand) -> Result<Option<&'a App>, Problem> {
-        let offers = self.provided.iter().filter(|(_, provided)| covers(provided, kind));
+        let offers = self.provided.iter().filter(|(_, provided)| kind.is_among(provided));
         let mut candidates: Vec<&App> = offers.filter_map(|(name, _)| self.stack.apps.get(*name)).collect();
         if let Some(always) = candidates.iter().find(|app| !app.on_demand) {
             // The graph orders an object after its own CRD, but knows nothing of `provides`.
-            return Ok(covers(&always.provides, kind).then_some(*always));
+            return Ok(kind.is_among(&always.provides).then_some(*always));
         }
+        candidates.retain(|app| self.is_within_reach(user, app));
         if self.is_served(kind) && candidates.iter().all(|app| !self.present.known.contains(&app.name)) {
             return Ok(None);
         }
@@ -150,12 +159,12 @@ impl<'a> Resolver<'a> {
             &|app| user.needs.contains(&app.name),
             &|app| demand.reasons.contains_key(&app.name),
             // A tenant has no `needs` to choose with.
-            &|app| !user.is_declared && self.present.known.contains(&app.name),
+            &|app| user.role != Role::Declared && self.present.known.contains(&app.name),
         ];
         if let Some(prefers) = preferences.iter().find(|prefers| candidates.iter().any(|app| prefers(app))) {
             candidates.retain(|app| prefers(app));
         }
-        if candidates.len() < 2 {
+        if candidates.len() < 2 || user.role == Role::Recorded {
             return Ok(candidates.pop());
         }
         let names: Vec<&str> = candidates.iter().map(|app| app.name.as_str()).collect();
@@ -182,9 +191,10 @@ fn leads_to(stack: &Stack, demand: &Demand, from: &str, to: &str) -> bool {
 }
 
 /// An object whose API an app only lists under `provides` has no CRD to come after, so it waits for the API.
-pub fn await_listed_apis<'a>(providers: impl Iterator<Item = &'a App>, manifests: &mut [Manifest]) {
+pub fn await_listed_apis(stack: &Stack, target: &Target, manifests: &mut [Manifest]) {
+    let providers = stack.apps.values().filter(|app| app.is_selected_for(target));
     let listed: Vec<GroupKind> = providers.flat_map(|app| app.provides.clone()).collect();
-    for manifest in manifests.iter_mut().filter(|manifest| covers(&listed, &manifest.api().group_kind())) {
+    for manifest in manifests.iter_mut().filter(|manifest| manifest.api().group_kind().is_among(&listed)) {
         manifest.settings.wait_for_api = true;
     }
 }
@@ -209,7 +219,7 @@ pub fn resolve_offline(stack: &Stack, target: &Target, secrets: Secrets) -> Resu
     let names: Vec<String> = rendered.keys().cloned().collect();
     let mut apps: Vec<Rendered> = rendered.into_values().collect();
     for app in &mut apps {
-        await_listed_apis(names.iter().filter_map(|name| stack.apps.get(name)), &mut app.manifests);
+        await_listed_apis(stack, target, &mut app.manifests);
     }
     let index = |name: &String| names.iter().position(|known| known == name);
     let pairs = demand.needs.iter().flat_map(|(user, needs)| needs.iter().map(move |need| (user, need)));

@@ -1,16 +1,27 @@
 //! Stacks: many apps, deployed to many targets from one file. `docs/stacks.md` states the rules.
 //!
-//! `file` → `render` (one target's manifests) → `demand` (which on-demand apps belong there).
+//! `file` → `render` (one target's manifests) → `demand` (which on-demand apps belong there) → `compose`
+//! (one request for the planner, given a `survey` of the cluster) → `gate` (promotion).
 
 mod chart;
+pub mod clusters;
+mod compose;
 mod demand;
 mod file;
+mod gate;
 mod render;
+mod seal;
 mod sources;
 mod starter;
+mod survey;
 mod vars;
 
+pub use compose::{Composition, Scope, compose};
 pub use demand::{Resolved, resolve_offline};
 pub use file::{App, Place, Stack, Target, Trace};
+pub use gate::{Gate, Verdict};
 pub use render::{Rendered, Secrets};
+pub use seal::Key;
+pub use sources::SourceDigest;
 pub use starter::write_starter;
+pub use survey::{Survey, create_home};

@@ -44,6 +44,7 @@ pub enum Command {
         ("Deploy a part of an app, and prune nothing", "kswell deploy -a shop -n shop --disable delete namespaces/"),
         ("Deploy a rendered chart", "helm template shop ./chart | kswell deploy -a shop -f -"),
         ("Deploy only if the plan is the one that was reviewed", "kswell deploy -a shop --plan plan.json apps/"),
+        ("Ask a stack's target for a service, installing its operator first", "kswell deploy -a db request/ --stack kswell.yaml -t acme"),
     ]))]
     Deploy(DeployArgs),
     /// Show the plan, and write nothing
@@ -95,20 +96,25 @@ pub struct DeployArgs {
     #[command(flatten)]
     pub input: InputFlags,
     /// Deploy without a question, and only if the plan is the one saved by `diff --out`
-    #[arg(long, value_name = "FILE", conflicts_with = "dry_run")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["dry_run", "stack"])]
     pub plan: Option<PathBuf>,
     /// After a failure, return to the last good revision. The exit status is still 1
-    #[arg(long, env = "KSWELL_ROLLBACK_ON_FAILURE")]
+    #[arg(long, env = "KSWELL_ROLLBACK_ON_FAILURE", conflicts_with = "stack")]
     pub rollback_on_failure: bool,
     /// Reread the files and converge at this interval until stopped. Needs -y
-    #[arg(long = "loop", value_name = "INTERVAL", value_parser = values::duration, conflicts_with_all = ["plan", "dry_run", "rollback_on_failure"])]
+    #[arg(long = "loop", value_name = "INTERVAL", value_parser = values::duration, conflicts_with_all = ["plan", "dry_run", "rollback_on_failure", "stack"])]
     pub interval: Option<Duration>,
+    /// Install on-demand apps whatever the target's `promoteFrom` runs. The history records it
+    #[arg(long, requires = "stack", help_heading = "On a stack's target")]
+    pub skip_gate: bool,
     #[command(flatten)]
     pub output: OutputFlag,
     #[command(flatten)]
     pub planning: PlanFlags,
     #[command(flatten)]
     pub apply: ApplyFlags,
+    #[command(flatten)]
+    pub tenant: stack::TenantFlags,
 }
 
 #[derive(Args)]
@@ -119,7 +125,7 @@ pub struct DiffArgs {
     #[arg(long)]
     pub exit_code: bool,
     /// Save the plan, for `deploy --plan`
-    #[arg(long, value_name = "FILE", conflicts_with = "read_only")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["read_only", "stack"])]
     pub out: Option<PathBuf>,
     /// Compare locally instead of with dry runs, which needs only the rights to get and list
     #[arg(long)]
@@ -128,6 +134,8 @@ pub struct DiffArgs {
     pub output: OutputFlag,
     #[command(flatten)]
     pub planning: PlanFlags,
+    #[command(flatten)]
+    pub tenant: stack::TenantFlags,
 }
 
 #[derive(Args)]
@@ -162,6 +170,8 @@ pub struct DeleteArgs {
     pub planning: PlanFlags,
     #[command(flatten)]
     pub apply: ApplyFlags,
+    #[command(flatten)]
+    pub tenant: stack::TenantFlags,
 }
 
 #[derive(Args)]

@@ -1,10 +1,12 @@
 //! `kswell stack`, and its subcommands.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
-use clap::{Args, Subcommand, ValueHint};
+use clap::{Args, Subcommand, ValueHint, value_parser};
 
-use super::{ApplyFlags, Format, examples};
+use super::flags::NOT_FOR_DELETE;
+use super::{ApplyFlags, Format, PlanFlags, examples, values};
 
 #[derive(Args)]
 pub struct StackArgs {
@@ -31,6 +33,141 @@ pub enum StackAction {
         #[arg(long)]
         eks: bool,
     },
+    /// Show one plan for the whole target, ask, apply it, wait and prune
+    #[command(after_help = examples(&[
+        ("Deploy every app, with an image from CI", "kswell stack deploy -t staging --var shop_image=registry.example/shop:1.4.3"),
+        ("Deploy one app, and prune no other", "kswell stack deploy -t dev --app shop"),
+        ("Deploy to every target with a label, eight at a time", "kswell stack deploy -t tier=tenant --parallel 8 -y"),
+        ("Create the cluster first if it is missing", "kswell stack deploy -t staging --create-cluster"),
+    ]))]
+    Deploy(DeployArgs),
+    /// Show the plan for a target, and write nothing
+    #[command(after_help = examples(&[
+        ("Check two targets for drift in a script", "kswell stack diff -t staging -t prod --exit-code"),
+        ("Write a pull-request comment", "kswell stack diff -t prod -o markdown"),
+    ]))]
+    Diff(DiffArgs),
+    /// Show apps by target, with revision, health and drift
+    #[command(after_help = examples(&[("See a whole fleet", "kswell stack status -t tier=tenant")]))]
+    Status(FleetFlags),
+    /// Delete the stack's apps from a target. The cluster stays
+    #[command(after_help = examples(&[
+        ("See what would go", "kswell stack delete -t dev --dry-run"),
+        ("Delete one app, and what only it needed", "kswell stack delete -t dev --app shop"),
+    ]))]
+    Delete(DeleteArgs),
+    /// Deploy, if the same source has succeeded and is healthy on the target's `promoteFrom`
+    #[command(after_help = examples(&[
+        ("Promote what has been healthy for an hour", "kswell stack promote -t prod --soak 1h"),
+        ("Check the gate and see the plan", "kswell stack promote -t prod --dry-run"),
+    ]))]
+    Promote(DeployArgs),
+    /// Create or delete the cluster of a sandbox, kind or eksctl target
+    #[command(after_help = examples(&[("Create a cluster, and deploy to it", "kswell stack cluster up -t staging && kswell stack deploy -t staging")]))]
+    Cluster {
+        #[command(subcommand)]
+        action: ClusterAction,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum ClusterAction {
+    /// Create it unless it exists, and print the path of its private kubeconfig
+    #[command(after_help = examples(&[("Create the staging cluster", "kswell stack cluster up -t staging")]))]
+    Up(ClusterArgs),
+    /// Delete it and everything in it, after asking
+    #[command(after_help = examples(&[("Discard a sandbox", "kswell stack cluster down -t dev")]))]
+    Down(ClusterArgs),
+}
+
+#[derive(Args)]
+pub struct ClusterArgs {
+    #[command(flatten)]
+    pub targets: TargetFlags,
+    /// The most targets to work on at once
+    #[arg(long, value_name = "N", default_value = "4", value_parser = value_parser!(u16).range(1..))]
+    pub parallel: u16,
+    /// Do not ask. KSWELL_YES does not count here
+    #[arg(short, long)]
+    pub yes: bool,
+}
+
+#[derive(Args)]
+pub struct DeployArgs {
+    #[command(flatten)]
+    pub fleet: FleetFlags,
+    /// Create a kind or eksctl target's cluster if it is missing. A sandbox always starts
+    #[arg(long)]
+    pub create_cluster: bool,
+    #[command(flatten)]
+    pub gate: GateFlags,
+    #[command(flatten)]
+    pub planning: PlanFlags,
+    #[command(flatten)]
+    pub apply: ApplyFlags,
+}
+
+#[derive(Args)]
+pub struct DiffArgs {
+    #[command(flatten)]
+    pub fleet: FleetFlags,
+    /// Exit with status 3 if changes are pending on any target. Health does not count
+    #[arg(long)]
+    pub exit_code: bool,
+    /// Compare locally instead of with dry runs, which needs only the rights to get and list
+    #[arg(long)]
+    pub read_only: bool,
+    #[command(flatten)]
+    pub planning: PlanFlags,
+}
+
+#[derive(Args)]
+#[command(mut_args(|arg| if NOT_FOR_DELETE.contains(&arg.get_id().as_str()) { arg.hide(true) } else { arg }))]
+pub struct DeleteArgs {
+    #[command(flatten)]
+    pub fleet: FleetFlags,
+    #[command(flatten)]
+    pub planning: PlanFlags,
+    #[command(flatten)]
+    pub apply: ApplyFlags,
+}
+
+#[derive(Args)]
+pub struct FleetFlags {
+    #[command(flatten)]
+    pub targets: TargetFlags,
+    /// Only this app (repeatable) [default: all of them]
+    #[arg(short, long = "app", value_name = "APP", value_delimiter = ',', value_parser = values::app_name)]
+    pub apps: Vec<String>,
+    /// The most targets to work on at once
+    #[arg(long, value_name = "N", default_value = "4", value_parser = value_parser!(u16).range(1..))]
+    pub parallel: u16,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Promotion")]
+pub struct GateFlags {
+    /// Each app must have been healthy on the `promoteFrom` target for this long
+    #[arg(long, value_name = "DURATION", value_parser = values::duration, conflicts_with = "skip_gate")]
+    pub soak: Option<Duration>,
+    /// Deploy whatever the `promoteFrom` target runs. The history records it
+    #[arg(long)]
+    pub skip_gate: bool,
+}
+
+/// For a command on an app from outside the stack.
+#[derive(Args)]
+#[command(next_help_heading = "On a stack's target")]
+pub struct TenantFlags {
+    /// Also install or remove this stack's on-demand apps, as the app needs them
+    #[arg(long, value_name = "FILE", requires = "target", value_hint = ValueHint::AnyPath)]
+    pub stack: Option<PathBuf>,
+    /// The stack's target, which decides the cluster
+    #[arg(short, long, requires = "stack")]
+    pub target: Option<String>,
+    /// Set a shared var that the stack declares (repeatable)
+    #[arg(long = "var", value_name = "NAME=VALUE", requires = "stack", value_parser = assignment)]
+    pub vars: Vec<(String, String)>,
 }
 
 /// Which targets, and with which vars.
@@ -52,12 +189,22 @@ impl StackArgs {
     pub fn name(&self) -> &'static str {
         match self.action {
             StackAction::Init { .. } => "stack init",
+            StackAction::Deploy(_) => "stack deploy",
+            StackAction::Diff(_) => "stack diff",
+            StackAction::Status(_) => "stack status",
+            StackAction::Delete(_) => "stack delete",
+            StackAction::Promote(_) => "stack promote",
+            StackAction::Cluster { action: ClusterAction::Up(_) } => "stack cluster up",
+            StackAction::Cluster { action: ClusterAction::Down(_) } => "stack cluster down",
         }
     }
 
     pub(super) fn apply_flags(&mut self) -> Option<&mut ApplyFlags> {
         match &mut self.action {
-            StackAction::Init { .. } => None,
+            StackAction::Deploy(DeployArgs { apply, .. })
+            | StackAction::Promote(DeployArgs { apply, .. })
+            | StackAction::Delete(DeleteArgs { apply, .. }) => Some(apply),
+            _ => None,
         }
     }
 }

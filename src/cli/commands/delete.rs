@@ -7,6 +7,9 @@ use crate::model::Problems;
 use crate::plan::AppRequest;
 
 pub async fn delete(ui: &Ui, args: DeleteArgs) -> anyhow::Result<Exit> {
+    if let Some(file) = &args.tenant.stack {
+        return super::stack::tenant::delete(ui, file, &args).await;
+    }
     let target = connect::open(ui, args.planning.timeout).await?;
     let apps = vec![AppRequest::delete(target.app(&args.app.name))];
     let request = rollout::request(&target, apps, &args.planning, args.apply.wait)?;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 
-use super::{input, rollback};
+use super::{input, rollback, stack};
 use crate::cli::Ui;
 use crate::cli::args::{DeployArgs, DiffArgs, Format, InputFlags, PlanFlags};
 use crate::cli::connect::{self, Target};
@@ -15,6 +15,9 @@ use crate::model::{Problem, Problems};
 use crate::plan::{Outline, Request};
 
 pub async fn diff(ui: &Ui, args: DiffArgs) -> anyhow::Result<Exit> {
+    if let Some(file) = &args.tenant.stack {
+        return stack::tenant::diff(ui, file, &args).await;
+    }
     let (target, mut request) = prepare(ui, &args.input, &args.planning, true).await?;
     request.options.read_only = args.read_only;
     let planned = rollout::show(ui, &target, request, &args.planning, false).await.map_err(|mut problems| {
@@ -31,6 +34,9 @@ pub async fn diff(ui: &Ui, args: DiffArgs) -> anyhow::Result<Exit> {
 }
 
 pub async fn deploy(ui: &Ui, args: DeployArgs) -> anyhow::Result<Exit> {
+    if let Some(file) = &args.tenant.stack {
+        return stack::tenant::deploy(ui, file, &args).await;
+    }
     if let Some(interval) = args.interval {
         return converge(ui, &args, interval).await;
     }

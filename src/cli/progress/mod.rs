@@ -63,12 +63,13 @@ impl Reporter {
         self.board.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// With the cluster's name before it, if several are worked on.
+    pub fn named(&self, text: Text) -> Text {
+        Text::new(Tone::Bold, self.prefix.as_ref().map(|prefix| format!("{prefix}: ")).unwrap_or_default()).then(text)
+    }
+
     fn line(&self, text: Text) {
-        self.printer.err([Text::new(
-            Tone::Bold,
-            self.prefix.as_ref().map(|prefix| format!("{prefix}: ")).unwrap_or_default(),
-        )
-        .then(text)]);
+        self.printer.err([self.named(text)]);
     }
 
     fn bars(&self) -> Option<&indicatif::MultiProgress> {

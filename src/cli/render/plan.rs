@@ -28,6 +28,7 @@ pub fn subject(plan: &Plan) -> String {
 pub fn heading(plan: &Plan, target: &Target) -> Vec<Text> {
     let mut lines = super::heading(&subject(plan), target);
     lines.extend(plan.context.options().read_only.then(|| Text::new(Tone::Caution, READ_ONLY)));
+    lines.extend(plan.reasons().map(|reason| Text::new(Tone::Info, reason)));
     lines.push(Text::default());
     lines
 }

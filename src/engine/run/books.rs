@@ -85,7 +85,7 @@ impl<'a> Books<'a> {
                 });
             }
             if book.deploys {
-                book.summary.provenance = plan.context.app(book.app).provenance.clone();
+                book.summary.provenance = plan.context.provenance(book.app);
             }
             book.summary.taking_over = plan.context.takeovers.is_open(book.app);
             let id = book.id.clone();
@@ -123,9 +123,14 @@ impl<'a> Books<'a> {
                 current.outcome = outcome;
             }
             book.needs_trimming |= forget_oldest(&mut book.summary, most);
-            let is_left_over = !book.deploys && !ledger.entries(book.app).is_empty() && outcome == Outcome::Succeeded;
+            let left = ledger.entries(book.app);
+            let is_gone = !book.deploys && left.is_empty() && !plan.context.app(book.app).stays_recorded();
+            let is_left_over = !book.deploys && !is_gone && outcome == Outcome::Succeeded;
+            if !book.deploys {
+                book.summary.provenance = book.summary.provenance.left_with(left.keys());
+            }
             book.save(cluster, ledger, if is_left_over { Outcome::Partial } else { outcome }).await?;
-            let is_gone = !book.deploys && ledger.entries(book.app).is_empty();
+
             if book.needs_trimming || is_gone {
                 // Whatever this leaves is swept by the next revision that pushes one out.
                 let _ =

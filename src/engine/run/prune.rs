@@ -13,7 +13,7 @@ use crate::cluster::Cluster;
 use crate::engine::{State, inquire};
 use crate::model::record::Outcome;
 use crate::model::{Json, ObjectId, kinds};
-use crate::plan::{self, Action, Change, Facts, View};
+use crate::plan::{self, Action, Change, Facts, Intent, View};
 
 impl Execution<'_> {
     /// Does nothing if a create or an update has failed.
@@ -66,7 +66,8 @@ impl Execution<'_> {
 
     async fn remove(&self, turn: Turn, cluster: &Cluster) -> Result<(), Halted> {
         self.begin(turn);
-        let planned = &self.plan.removals[turn.node];
+        self.look_before_retiring(turn).await?;
+        let planned = &self.removals.borrow()[turn.node].clone();
         // Others of these kinds are safe without a second look, since their deletion is tied to the version that was read.
         let can_hold_more = matches!(planned.id.key(), kinds::NAMESPACE | kinds::CRD | kinds::STATEFUL_SET)
             || !kinds::is_built_in_group(&planned.id.group);
@@ -122,6 +123,33 @@ impl Execution<'_> {
             .context
             .wanted(&ObjectId::new(kinds::CRD, "", &name))
             .is_some_and(|crd| self.plan.steps.iter().any(|step| step.id == crd.id && step.is_active()))
+    }
+
+    /// Before the first object of an app that is being retired goes, makes sure that nothing uses the app now.
+    async fn look_before_retiring(&self, turn: Turn) -> Result<(), Halted> {
+        let (context, app) = (&*self.plan.context, self.plan.removals[turn.node].app);
+        if context.app(app).intent != Intent::Retire {
+            return Ok(());
+        }
+        let mut looked_at = self.looked_at.lock().await;
+        if looked_at.contains(&app) {
+            return Ok(());
+        }
+        let looking = async {
+            let cluster = &self.session.cluster;
+            let decide = |facts: &Facts| {
+                plan::objection_to_retiring(View { context, facts, in_turn: true }, app, &self.removals.borrow())
+            };
+            inquire::settle(cluster, &mut Facts::new(cluster.catalog().await?.into()), decide, drop).await
+        };
+        let objection =
+            self.unless_stopped(looking.map(Ok)).await?.map_err(|problems| self.fail_turn(turn, problems))?;
+        if let Some(objection) = objection {
+            objection.uphold(&mut self.removals.borrow_mut());
+            self.warn([objection.warning]);
+        }
+        looked_at.insert(app);
+        Ok(())
     }
 
     async fn reconsider(&self, turn: Turn) -> Result<Change, Halted> {

@@ -14,11 +14,10 @@ pub(super) use retired::keep_copy;
 pub(super) use revisions::{load_revision, save_revision, trim_revisions};
 
 use crate::cluster::Cluster;
+use crate::model::marks::ROLE_LABEL;
 use crate::model::{AppId, Reply, Resource, Selection, marks};
 
 pub(super) const MANAGER: &str = "kswell";
-/// `record`, `part`, `revision`, `retired` or `lock`.
-const ROLE_LABEL: &str = "kswell.dev/state";
 
 /// The name of the app's record, and of its lock.
 pub(super) fn name_of(app: &AppId) -> String {

@@ -53,6 +53,8 @@ pub(super) struct Execution<'a> {
     pub diagnosing: Semaphore,
     /// The removals as they have turned out.
     pub removals: RefCell<Vec<Change>>,
+    /// The apps that are being retired and have had their fresh look.
+    pub looked_at: Mutex<HashSet<usize>>,
     deadline: Instant,
     strict_waves: bool,
     reports: RefCell<Vec<(ObjectReport, Option<Instant>)>>,
@@ -84,6 +86,7 @@ impl<'a> Execution<'a> {
             definitions: Facts::new(planned.catalog.clone()).into(),
             diagnosing: Semaphore::new(2),
             removals: plan.removals.clone().into(),
+            looked_at: Mutex::default(),
             deadline,
             strict_waves,
             reports: plan

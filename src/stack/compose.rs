@@ -1,0 +1,309 @@
+//! From a stack, a survey of its target and what a command asks, to the apps of one plan.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::demand::{self, Demand, Present, Resolver, Role, User};
+use super::render::{Rendered, Renderer, Secrets};
+use super::seal::Key;
+use super::sources::SourceDigest;
+use super::{App, Stack, Survey, Target};
+use crate::model::record::{Outcome, Provenance, Summary};
+use crate::model::{AppId, Json, Manifest, Problem, Problems, kinds};
+use crate::plan::{AppRequest, Intent, Request};
+
+#[derive(Clone)]
+pub enum Scope {
+    /// These apps, or with no names the whole target.
+    Deploy(Vec<String>),
+    Delete(Vec<String>),
+    /// Apps from outside the stack, to deploy or to delete.
+    Tenant(Vec<AppRequest>),
+}
+
+pub struct Composition {
+    pub request: Request,
+    /// Of the stack's apps that are deployed, for the promotion gate.
+    pub sources: Vec<(String, SourceDigest)>,
+    /// To store after the run, if the records need it and the cluster lacks it.
+    pub new_key: Option<Key>,
+}
+
+struct Composer<'a> {
+    stack: &'a Stack,
+    target: &'a Target,
+    survey: &'a Survey,
+    own: BTreeMap<&'a str, &'a Summary>,
+    composition: Composition,
+    problems: Vec<Problem>,
+}
+
+/// `request` has the command's options, and no apps yet.
+pub fn compose(
+    stack: &Stack,
+    target: &Target,
+    survey: &Survey,
+    scope: Scope,
+    request: Request,
+) -> Result<Composition, Problems> {
+    let composition = Composition { request, sources: Vec::new(), new_key: None };
+    let mut composer = Composer { stack, target, survey, own: survey.own(stack), composition, problems: Vec::new() };
+    let is_tenant = matches!(scope, Scope::Tenant(_));
+    match scope {
+        Scope::Deploy(names) => composer.deploy(&names)?,
+        Scope::Delete(names) if names.is_empty() => composer.delete_all(),
+        Scope::Delete(names) => composer.delete(&names)?,
+        Scope::Tenant(apps) => composer.tenant(apps)?,
+    }
+    composer.finish(is_tenant)
+}
+
+impl<'a> Composer<'a> {
+    fn deploy(&mut self, names: &[String]) -> Result<(), Problems> {
+        let (stack, is_whole) = (self.stack, names.is_empty());
+        names.iter().try_for_each(|name| stack.app(name).map(drop))?;
+        let is_asked = |app: &App| is_whole || names.contains(&app.name);
+        let (mut rendered, present) = (self.render(Secrets::FromEnvironment, is_asked)?, self.present());
+        let resolver = Resolver::new(stack, self.target, &rendered, &present);
+        let asked = || rendered.keys().filter_map(|name| stack.apps.get(name)).filter(|app| is_asked(app));
+        let always: Vec<User> = asked().filter(|app| !app.on_demand).map(|app| resolver.user(app)).collect();
+        let is_decided_here =
+            |app: &AppId, summary: &Summary| stack.owns(app, summary) && (is_whole || names.contains(&app.name));
+        let mut demand =
+            resolver.demand([always, self.recorded_users(|app, summary| !is_decided_here(app, summary))].concat())?;
+        let wanted: Vec<&App> =
+            asked().filter(|app| !app.on_demand || demand.reasons.contains_key(&app.name)).collect();
+        let mut chosen: BTreeSet<String> = wanted.iter().map(|app| app.name.clone()).collect();
+        if !is_whole {
+            let theirs = resolver.demand(wanted.iter().map(|app| resolver.user(app)).collect())?;
+            chosen.extend(theirs.reasons.keys().filter(|name| !self.is_running(name)).cloned());
+            demand.reasons.extend(theirs.reasons);
+        }
+        for name in names.iter().filter(|name| !chosen.contains(*name)) {
+            let why =
+                if rendered.contains_key(name) { "nothing there needs it" } else { "its `select` does not match" };
+            let warning = Problem::new(format!("app {name} is not deployed to target {}: {why}", self.target.name));
+            self.composition.request.warnings.push(warning.at(&stack.at(&format!("apps.{name}"))));
+        }
+        rendered.retain(|name, _| chosen.contains(name));
+        self.install(rendered, &demand);
+        for (name, summary) in self.own.clone().into_iter().filter(|(name, _)| is_whole && !chosen.contains(*name)) {
+            match stack.apps.get(name) {
+                Some(app) if app.on_demand => self.retire(app, summary),
+                Some(_) => self.leave(name, Intent::Prune, "its `select` no longer matches this target"),
+                None => self.leave(name, Intent::Prune, "it is no longer in the stack file"),
+            }
+        }
+        Ok(())
+    }
+
+    /// It needs no source, so that a stack can be deleted whatever state its files are in.
+    fn delete_all(&mut self) {
+        for name in self.own.clone().into_keys() {
+            let mut request = AppRequest::delete(self.stack.id_of(name));
+            // A tenant's app is not deleted with the stack, so what it uses must stay.
+            if let Some(app) = self.stack.apps.get(name).filter(|app| app.on_demand) {
+                (request.intent, request.provides) = (Intent::Retire, app.provides.clone());
+            }
+            self.composition.request.apps.push(request);
+        }
+    }
+
+    fn delete(&mut self, names: &[String]) -> Result<(), Problems> {
+        let stack = self.stack;
+        for name in BTreeSet::from_iter(names) {
+            let Some(summary) = self.own.get(name.as_str()).copied() else {
+                stack.app(name)?;
+                let warning = format!("stack {} has no app {name} on target {}", stack.name, self.target.name);
+                self.composition.request.warnings.push(Problem::new(warning));
+                continue;
+            };
+            for (user, _) in self.own.iter().filter(|(user, summary)| {
+                summary.provenance.needs.contains(name) && names.iter().all(|going| going != *user)
+            }) {
+                let problem = Problem::new(format!("app {name} cannot be deleted, since app {user} needs it"));
+                self.problems.push(problem.hint(format!("add --app {user} to delete both")));
+            }
+            match stack.apps.get(name).filter(|app| app.on_demand) {
+                Some(app) => self.retire(app, summary),
+                None => self.composition.request.apps.push(AppRequest::delete(stack.id_of(name))),
+            }
+        }
+        let rendered = self.render(Secrets::Withheld, |_| false)?;
+        self.retire_the_abandoned(&rendered, Vec::new())
+    }
+
+    fn tenant(&mut self, mut apps: Vec<AppRequest>) -> Result<(), Problems> {
+        let stack = self.stack;
+        let mut users = Vec::new();
+        for app in &mut apps {
+            let name = app.id.name.as_str();
+            if app.id.namespace == stack.namespace && (stack.apps.contains_key(name) || self.own.contains_key(name)) {
+                let problem = Problem::new(format!("app {} is one of stack {}'s own", app.id, stack.name));
+                return Err(problem.hint("choose another name or namespace, or use `kswell stack`").into());
+            }
+            let mut manifests: Vec<Manifest> = app.manifests.drain(..).map(Arc::unwrap_or_clone).collect();
+            demand::await_listed_apis(stack, self.target, &mut manifests);
+            app.provenance.uses = demand::used_by(&manifests);
+            app.manifests = manifests.into_iter().map(Arc::new).collect();
+            let uses = app.provenance.uses.clone();
+            users.push(User { name: app.id.to_string(), needs: BTreeSet::new(), uses, role: Role::Request });
+        }
+        self.composition.request.apps = apps;
+        let (mut rendered, present) = (self.render(Secrets::FromEnvironment, |_| false)?, self.present());
+        let demand = Resolver::new(stack, self.target, &rendered, &present).demand(users.clone())?;
+        self.retire_the_abandoned(&rendered, users)?;
+        // To upgrade what is running is for the stack's own deploys.
+        rendered.retain(|name, _| demand.reasons.contains_key(name) && !self.is_running(name));
+        self.install(rendered, &demand);
+        Ok(())
+    }
+
+    /// The apps that `is_asked` accepts, and every on-demand app, since any may be the provider.
+    fn render(
+        &mut self,
+        secrets: Secrets,
+        is_asked: impl Fn(&App) -> bool,
+    ) -> Result<BTreeMap<String, Rendered>, Problems> {
+        let renderer = Renderer::new(self.stack, self.target, &self.survey.capabilities, secrets);
+        self.composition.request.secrets.extend(renderer.vars.secrets().map(String::from));
+        renderer.apps(|app| app.on_demand || is_asked(app))
+    }
+
+    fn present(&self) -> Present {
+        let known = self.own.keys().map(|name| (*name).to_owned()).chain(self.survey.crd_owners.iter().cloned());
+        Present { catalog: self.survey.capabilities.catalog.clone(), known: known.collect() }
+    }
+
+    fn is_running(&self, name: &str) -> bool {
+        self.own.get(name).is_some_and(|summary| summary.outcome == Outcome::Succeeded)
+    }
+
+    /// The stack's own on-demand apps are left out: they are users only while they are wanted themselves.
+    fn recorded_users(&self, counts: impl Fn(&AppId, &Summary) -> bool) -> Vec<User> {
+        let stack = self.stack;
+        let user = |(app, summary): (&AppId, &Summary)| {
+            let (name, needs) = match stack.owns(app, summary) {
+                true if stack.apps.get(&app.name).is_some_and(|app| app.on_demand) => return None,
+                true => (app.name.clone(), summary.provenance.needs.clone()),
+                false => (app.to_string(), BTreeSet::new()),
+            };
+            Some(User { name, needs, uses: summary.provenance.uses.clone(), role: Role::Recorded })
+        };
+        self.survey.records.iter().filter(|(app, summary)| counts(app, summary)).filter_map(user).collect()
+    }
+
+    /// Retires what the request's apps have used, and neither `users` nor any other app will.
+    fn retire_the_abandoned(
+        &mut self,
+        rendered: &BTreeMap<String, Rendered>,
+        users: Vec<User>,
+    ) -> Result<(), Problems> {
+        let present = self.present();
+        let resolver = Resolver::new(self.stack, self.target, rendered, &present);
+        let in_run: BTreeSet<AppId> = self.composition.request.apps.iter().map(|app| app.id.clone()).collect();
+        let before = resolver.demand(self.recorded_users(|app, _| in_run.contains(app)))?;
+        let after = resolver.demand([users, self.recorded_users(|app, _| !in_run.contains(app))].concat())?;
+        for name in before.reasons.keys().filter(|name| !after.reasons.contains_key(*name)) {
+            if let (Some(app), Some(summary)) = (self.stack.apps.get(name), self.own.get(name.as_str()).copied())
+                && !in_run.contains(&self.stack.id_of(name))
+            {
+                self.retire(app, summary);
+            }
+        }
+        Ok(())
+    }
+
+    fn install(&mut self, rendered: BTreeMap<String, Rendered>, demand: &Demand) {
+        let (stack, survey) = (self.stack, self.survey);
+        let names: Vec<String> = rendered.keys().cloned().collect();
+        for Rendered { name, namespace, mut manifests, implies_namespace, source, warnings, unmet } in
+            rendered.into_values()
+        {
+            self.problems.extend(unmet.into_iter().chain(self.taken(&name)));
+            self.composition.request.warnings.extend(warnings);
+            if implies_namespace && survey.foreign_namespaces.contains(&namespace) {
+                manifests.pop();
+            }
+            demand::await_listed_apis(stack, self.target, &mut manifests);
+            let needs = demand.needs.get(&name).cloned().unwrap_or_default();
+            for need in needs.iter().filter(|need| !names.contains(need) && !self.own.contains_key(need.as_str())) {
+                let problem =
+                    Problem::new(format!("app {name} needs {need}, which is not on target {}", self.target.name));
+                let hint = format!("deploy it: `kswell stack deploy -t {} --app {need}`", self.target.name);
+                self.problems.push(problem.at(&stack.at(&format!("apps.{name}.needs"))).hint(hint));
+            }
+            let is_installed = self.own.get(name.as_str()).is_some_and(|summary| !summary.provenance.dormant);
+            let verb = if is_installed { "update" } else { "install" };
+            let provenance = Provenance {
+                stack: Some(stack.name.clone()),
+                source: Some(survey.key.seal(&source)),
+                needs,
+                uses: demand::used_by(&manifests),
+                ..Provenance::default()
+            };
+            let reason = demand.reasons.get(&name).map(|why| format!("{verb} {name}: {why}"));
+            let request = AppRequest { provenance, reason, ..AppRequest::deploy(stack.id_of(&name), manifests) };
+            self.composition.request.apps.push(request);
+            self.composition.sources.push((name, source));
+        }
+        let apps = &self.composition.request.apps;
+        let index =
+            |name: &String| apps.iter().position(|app| app.id == stack.id_of(name) || app.id.to_string() == *name);
+        let pairs = demand.needs.iter().flat_map(|(user, needs)| needs.iter().map(move |need| (user, need)));
+        self.composition.request.needs = pairs.filter_map(|(user, need)| index(user).zip(index(need))).collect();
+    }
+
+    /// To deploy over another's record would prune that app's objects.
+    fn taken(&self, name: &str) -> Option<Problem> {
+        let (id, adopts) = (self.stack.id_of(name), self.composition.request.options.adopt);
+        let summary = self.survey.records.get(&id).filter(|summary| !adopts && !self.stack.owns(&id, summary))?;
+        let whose = summary
+            .provenance
+            .stack
+            .as_ref()
+            .map_or("was not deployed by a stack".into(), |other| format!("belongs to stack {other}"));
+        let problem = Problem::new(format!("app {id} exists, and {whose}")).at(&self.stack.at(&format!("apps.{name}")));
+        Some(
+            problem.hint("rename the app, or give the stack another `namespace`").hint("--adopt makes it this stack's"),
+        )
+    }
+
+    fn retire(&mut self, app: &App, summary: &Summary) {
+        if !summary.provenance.dormant {
+            self.leave(&app.name, Intent::Retire, "nothing uses it any more; its CRDs stay");
+            if let Some(request) = self.composition.request.apps.last_mut() {
+                (request.leave, request.provides) = (vec![kinds::CRD], app.provides.clone());
+            }
+        }
+    }
+
+    fn leave(&mut self, name: &str, intent: Intent, why: &str) {
+        let reason = Some(format!("remove {name}: {why}"));
+        self.composition.request.apps.push(AppRequest { intent, reason, ..AppRequest::delete(self.stack.id_of(name)) });
+    }
+
+    fn finish(self, is_tenant: bool) -> Result<Composition, Problems> {
+        let Self { stack, survey, own, mut composition, problems, .. } = self;
+        let Request { apps, needs, options, warnings, .. } = &mut composition.request;
+        warnings.extend(survey.warnings.iter().cloned());
+        // An app goes after those that needed it when they were deployed, whatever the file says now.
+        for (user, request) in apps.iter().enumerate() {
+            let recorded = own.get(request.id.name.as_str()).filter(|_| request.id.namespace == stack.namespace);
+            let needed = |app: &AppRequest| match recorded {
+                Some(summary) => summary.provenance.needs.contains(&app.id.name),
+                None => is_tenant && app.intent == Intent::Retire,
+            };
+            let leaving = apps.iter().enumerate().filter(|(_, app)| app.intent != Intent::Deploy && needed(app));
+            needs.extend(leaving.map(|(needed, _)| (user, needed)));
+        }
+        let outside = own.iter().filter(|(name, _)| apps.iter().all(|app| app.id != stack.id_of(name)));
+        options.rest_of_target = (!is_tenant).then(|| outside.map(|(_, summary)| summary.objects).sum());
+        let is_home = |it: &Arc<Manifest>| it.api().key() == kinds::NAMESPACE && it.body.name() == stack.namespace;
+        let needs_home = !composition.sources.is_empty() && !apps.iter().flat_map(|app| &app.manifests).any(is_home);
+        options.coming_home = (survey.lacks_home && needs_home).then(|| stack.namespace.clone());
+        let needs_key = composition.sources.iter().any(|(_, source)| source.private.is_some());
+        composition.new_key = (needs_key && !survey.key.is_stored()).then(|| survey.key.clone());
+        Problems::unless(problems, composition)
+    }
+}

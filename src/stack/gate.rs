@@ -1,0 +1,127 @@
+//! The promotion gate: an app goes to a target only as it already runs on the target before it.
+
+use std::time::Duration;
+
+use futures::future::join_all;
+use jiff::Timestamp;
+
+use super::seal::Key;
+use super::sources::SourceDigest;
+use super::{Stack, Target};
+use crate::engine::{self, AppStatus, Session};
+use crate::model::record::{Outcome, Summary};
+use crate::model::{Json, Problem, Problems, listing, marks};
+
+/// The conditions whose last change tells since when an object has been healthy.
+const HEALTH_CONDITIONS: [&str; 2] = ["Available", "Ready"];
+
+pub struct Gate<'a> {
+    pub stack: &'a Stack,
+    pub target: &'a Target,
+    pub upstream: &'a Target,
+    pub soak: Option<Duration>,
+}
+
+#[derive(Default)]
+pub struct Verdict {
+    pub passed: Vec<String>,
+    /// Apps that the upstream target does not run.
+    pub ungated: Vec<String>,
+    pub refusals: Vec<(String, Problem)>,
+}
+
+impl Gate<'_> {
+    /// `session` is on the upstream target.
+    pub async fn judge(
+        &self,
+        session: &Session,
+        no_operators: bool,
+        sources: &[(String, SourceDigest)],
+    ) -> Result<Verdict, Problems> {
+        let stack = self.stack;
+        let records = engine::list_apps(&session.cluster, &stack.namespace).await?;
+        let key = Key::read_or_draw(&session.cluster, stack).await?;
+        let judged = join_all(sources.iter().map(async |(name, source)| {
+            let (app, id) = (stack.app(name)?, stack.id_of(name));
+            let summary =
+                records.iter().find(|listed| listed.app == id).map(|listed| listed.summary.clone()).transpose()?;
+            let summary = summary.filter(|summary| stack.owns(&id, summary) && !summary.provenance.dormant);
+            let objection = match summary {
+                _ if !app.is_selected_for(self.upstream) => return Ok(None),
+                None if app.on_demand => return Ok(None),
+                None => Some(self.refusal(name, "has not been deployed to", None).hint(self.deploy_upstream())),
+                Some(_) => {
+                    let status = engine::status(session, &id, no_operators).await?;
+                    self.objection(name, &key.seal(source), &status, Timestamp::now())
+                }
+            };
+            Ok::<_, Problems>(Some(objection))
+        }))
+        .await;
+        let mut verdict = Verdict::default();
+        for ((name, _), judged) in sources.iter().zip(judged) {
+            match judged? {
+                None => verdict.ungated.push(name.clone()),
+                Some(None) => verdict.passed.push(name.clone()),
+                Some(Some(problem)) => verdict.refusals.push((name.clone(), problem)),
+            }
+        }
+        Ok(verdict)
+    }
+
+    fn objection(&self, name: &str, source: &str, status: &AppStatus, now: Timestamp) -> Option<Problem> {
+        let summary = &status.summary;
+        let refusal = |what: &str| self.refusal(name, what, Some(summary));
+        match &summary.provenance.source {
+            None => {
+                return Some(
+                    refusal("was last changed outside the stack, or rolled back, on").hint(self.deploy_upstream()),
+                );
+            }
+            Some(ran) if ran != source => {
+                let hint = "check out what ran there, and pass the same --var";
+                return Some(refusal("differs from the source that ran on").hint(hint).hint(self.deploy_upstream()));
+            }
+            Some(_) if summary.outcome != Outcome::Succeeded => {
+                let outcome = format!("the outcome of its last run is: {}", summary.outcome.as_str());
+                return Some(refusal("has not succeeded in full on").detail(outcome).hint(self.deploy_upstream()));
+            }
+            Some(_) => {}
+        }
+        let unwell = status.objects.iter().filter(|object| {
+            let has_left = object.live.as_ref().is_some_and(|live| !marks::is_member(live, &status.app, &object.id));
+            has_left || !object.condition.is_fine()
+        });
+        let unwell = listing(unwell.map(|it| format!("{} is {}: {}", it.id, it.condition.name(), it.message)), 5);
+        if !unwell.is_empty() {
+            let hint = format!("`kswell stack status -t {}` shows the rest", self.upstream.name);
+            return Some(refusal("is not healthy on").details(unwell).hint(hint));
+        }
+        let soak = self.soak?;
+        let live = status.objects.iter().filter_map(|object| object.live.as_deref());
+        let conditions = live.flat_map(|live| HEALTH_CONDITIONS.into_iter().filter_map(|name| live.condition(name)));
+        let since =
+            conditions.filter_map(|it| it.text("/lastTransitionTime").parse().ok()).chain(summary.updated).max();
+        let age = since.map_or(Duration::ZERO, |since| now.duration_since(since).try_into().unwrap_or_default());
+        let words = |duration: Duration| humantime::format_duration(Duration::from_secs(duration.as_secs()));
+        (age < soak).then(|| {
+            refusal(&format!("has soaked for {} of {} on", words(age), humantime::format_duration(soak)))
+                .hint(format!("try again in {}", words(soak - age + Duration::from_secs(1))))
+        })
+    }
+
+    fn refusal(&self, name: &str, what: &str, summary: Option<&Summary>) -> Problem {
+        let (target, upstream) = (&self.target.name, &self.upstream.name);
+        let ran = summary.and_then(|summary| summary.revisions.last()).map(|revision| {
+            let commit = revision.git.as_ref().map_or("no known commit".into(), |git| {
+                format!("commit {}{}", git.commit, if git.dirty { ", with uncommitted changes" } else { "" })
+            });
+            format!("{upstream} runs revision {} of {:.0}, from {commit}", revision.number, revision.time)
+        });
+        Problem::new(format!("app {name} {what} {upstream}, so it cannot be promoted to {target}")).details(ran)
+    }
+
+    fn deploy_upstream(&self) -> String {
+        format!("`kswell stack deploy -t {}` runs this source there", self.upstream.name)
+    }
+}

@@ -1,0 +1,69 @@
+//! A record is a ConfigMap, and a digest of a file that holds a Secret would let its readers guess the value.
+//! Such a digest is recorded only under a random key, which a Secret beside the records holds.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Value, json};
+
+use super::Stack;
+use super::sources::SourceDigest;
+use super::survey::MANAGER;
+use crate::cluster::Cluster;
+use crate::model::{Json, Problem, Reply, Resource, digest, marks};
+use crate::programs;
+
+#[derive(Clone, Default)]
+pub struct Key {
+    text: String,
+    is_stored: bool,
+}
+
+fn secrets() -> Resource {
+    Resource::new("v1", "Secret", "secrets", true)
+}
+
+fn name(stack: &Stack) -> String {
+    format!("kswell-stack.{}", stack.name)
+}
+
+async fn find(cluster: &Cluster, stack: &Stack) -> Reply<Option<Value>> {
+    cluster.get(&secrets(), &stack.namespace, &name(stack)).await
+}
+
+impl Key {
+    /// The stored key, or a new one. The wrong key can only make two sources look different.
+    pub(super) async fn read_or_draw(cluster: &Cluster, stack: &Stack) -> Result<Self, Problem> {
+        Ok(match find(cluster, stack).await {
+            Ok(Some(secret)) => Self { text: secret.text("/data/key").into(), is_stored: true },
+            _ => Self { text: BASE64_STANDARD.encode(programs::random_hex(32)?), is_stored: false },
+        })
+    }
+
+    pub(super) fn is_stored(&self) -> bool {
+        self.is_stored
+    }
+
+    /// The source as a record holds it.
+    pub(super) fn seal(&self, source: &SourceDigest) -> String {
+        match &source.private {
+            Some(private) => format!("{}.{}", source.public, digest(format!("{}{private}", self.text))),
+            None => source.public.clone(),
+        }
+    }
+
+    pub async fn store(&self, cluster: &Cluster, stack: &Stack) -> Result<(), Problem> {
+        let labels = json!({marks::STATE_LABEL: stack.name, marks::ROLE_LABEL: marks::KEY_ROLE});
+        let metadata = json!({"name": name(stack), "namespace": stack.namespace, "labels": labels});
+        let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "data": {"key": self.text}});
+        cluster.create(&secrets(), &secret, MANAGER, false).await.map(drop).map_err(|failure| {
+            Problem::new(format!("cannot store Secret {}/{}: {failure}", stack.namespace, name(stack)))
+                .hint("until another deploy stores it, apps that hold Secrets cannot be promoted from here")
+        })
+    }
+
+    /// For a stack that is gone. A key that is left behind does no harm.
+    pub async fn discard(cluster: &Cluster, stack: &Stack) {
+        if let Ok(Some(secret)) = find(cluster, stack).await {
+            let _ = cluster.delete(&secrets(), &secret, false).await;
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! What a cluster holds that bears on a stack: its version and APIs, every app's record, and whose the namespaces are.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use futures::future::join_all;
+use serde_json::{Value, json};
+
+use super::render::Capabilities;
+use super::seal::Key;
+use super::{Stack, Target};
+use crate::cluster::Cluster;
+use crate::engine;
+use crate::model::record::Summary;
+use crate::model::{AppId, Json, ObjectId, Problem, Resource, Selection, kinds, marks};
+
+pub(super) const MANAGER: &str = "kswell";
+
+#[derive(Default)]
+pub struct Survey {
+    pub(super) capabilities: Capabilities,
+    /// Of the whole cluster, or of the stack's namespace if the rest cannot be listed.
+    pub(super) records: BTreeMap<AppId, Summary>,
+    /// The apps of the stack's namespace whose marks a CRD carries.
+    pub(super) crd_owners: BTreeSet<String>,
+    /// They exist without any app's marks, or cannot be read. No app needs to make them.
+    pub(super) foreign_namespaces: BTreeSet<String>,
+    pub(super) lacks_home: bool,
+    pub(super) key: Key,
+    pub(super) warnings: Vec<Problem>,
+}
+
+fn namespaces() -> Resource {
+    Resource::new("v1", "Namespace", "namespaces", false)
+}
+
+impl Survey {
+    pub async fn take(cluster: &Cluster, stack: &Stack, target: &Target) -> Result<Self, Problem> {
+        let catalog = cluster.catalog().await?;
+        let crds = catalog.preferred(kinds::CRD).cloned();
+        let crds = crds.map(|crds| Selection::new(crds, "").labelled(marks::APP_LABEL).metadata_only());
+        let written = stack.apps.values().filter_map(|app| app.namespace.as_ref());
+        let vars = super::vars::Vars::public(stack, target);
+        let names = written.filter_map(|name| vars.in_text(name).ok()).filter(|name| AppId::is_valid_name(name));
+        let names: BTreeSet<String> = names.chain([stack.namespace.clone()]).collect();
+        let (version, listed, crds, key, found) = futures::join!(
+            cluster.version(),
+            async {
+                match engine::list_apps(cluster, "").await {
+                    Err(_) => engine::list_apps(cluster, &stack.namespace).await,
+                    everywhere => everywhere,
+                }
+            },
+            join_all(crds.iter().map(|crds| cluster.list(crds))),
+            Key::read_or_draw(cluster, stack),
+            join_all(names.iter().map(async |name| cluster.get(&namespaces(), "", name).await)),
+        );
+        let version = version.map_err(|failure| cluster.explain("cannot read the cluster's version", &failure))?;
+        let capabilities = Capabilities { kubernetes_version: Some(version), catalog };
+        let mut survey = Self { capabilities, key: key?, ..Self::default() };
+        for listed in listed? {
+            match listed.summary {
+                Ok(summary) => drop(survey.records.insert(listed.app, summary)),
+                Err(problem) if listed.app.namespace == stack.namespace => survey.warnings.push(problem),
+                Err(_) => {}
+            }
+        }
+        let owners = |object: &Value| marks::owners(object, &ObjectId::of(object));
+        let crd_owners = crds.iter().flatten().flatten().flat_map(owners);
+        survey.crd_owners = crd_owners.filter(|app| app.namespace == stack.namespace).map(|app| app.name).collect();
+        for (name, found) in names.into_iter().zip(found) {
+            match found {
+                Ok(None) => survey.lacks_home |= name == stack.namespace,
+                Ok(Some(live)) if live.is_terminating() || !owners(&live).is_empty() => {}
+                Err(failure) if !failure.is_forbidden() => {
+                    return Err(cluster.explain(&format!("cannot read Namespace {name}"), &failure));
+                }
+                _ => drop(survey.foreign_namespaces.insert(name)),
+            }
+        }
+        Ok(survey)
+    }
+
+    /// The records that this stack wrote, by the app's name. No others are the stack's to delete.
+    pub fn own(&self, stack: &Stack) -> BTreeMap<&str, &Summary> {
+        let own = self.records.iter().filter(|(app, summary)| stack.owns(app, summary));
+        own.map(|(app, summary)| (app.name.as_str(), summary)).collect()
+    }
+}
+
+impl Stack {
+    pub fn id_of(&self, app: &str) -> AppId {
+        AppId::new(&self.namespace, app)
+    }
+
+    pub(super) fn owns(&self, app: &AppId, summary: &Summary) -> bool {
+        app.namespace == self.namespace && summary.provenance.stack.as_ref() == Some(&self.name)
+    }
+}
+
+/// Makes the namespace of the records. It is no app's, so nothing ever prunes it.
+pub async fn create_home(cluster: &Cluster, name: &str) -> Result<(), Problem> {
+    let namespace = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}});
+    match cluster.create(&namespaces(), &namespace, MANAGER, false).await {
+        Err(failure) if !failure.is_conflict() => Err(cluster
+            .explain(&format!("cannot create Namespace {name}, which is to hold the stack's records"), &failure)
+            .hint("have it created, or name another as the stack's `namespace`")),
+        _ => Ok(()),
+    }
+}
