@@ -79,9 +79,20 @@ pub(super) fn inventory(facts: &Facts, app: &AppRequest, state: &[Arc<Value>]) -
         let hint = "repair it, or delete it so that --adopt takes over only the objects of the input";
         return Err(refuse(format!("ConfigMap {} does not name its label", head.name()), hint));
     }
+    let declared = app.manifests.iter().map(|manifest| manifest.body.namespace());
+    let known = spec.items("/lastChange/namespaces").iter().filter_map(Value::as_str);
+    // kapp writes `(cluster)` among them.
+    let is_name = |name: &&str| !name.is_empty() && !name.starts_with('(');
+    let namespaces: BTreeSet<&str> = declared.chain(known).chain([app.id.namespace.as_str()]).filter(is_name).collect();
     // Only the state ties the label to a name, and whoever can edit it could put another app's label there.
-    let claimants = apps_with_label(facts, &app.id.namespace, label)?
-        .map_err(|failure| refuse(format!("kapp's apps cannot be listed: {failure}"), "try again"))?;
+    let mut claimants = BTreeSet::new();
+    for apps in Halt::gather(namespaces.iter().map(|namespace| apps_with_label(facts, namespace, label)))? {
+        match apps {
+            Ok(apps) => claimants.extend(apps),
+            Err(failure) if failure.is_forbidden() => {}
+            Err(failure) => return Err(refuse(format!("kapp's apps cannot be listed: {failure}"), "try again")),
+        }
+    }
     if let Some(other) = claimants.iter().find(|other| **other != app.id) {
         let why =
             format!("its label, {label}, is also that of kapp app {} in namespace {}", other.name, other.namespace);
@@ -95,11 +106,6 @@ pub(super) fn inventory(facts: &Facts, app: &AppRequest, state: &[Arc<Value>]) -
     if let Some(api) = groups.filter_map(|group| facts.catalog.unavailable_in(group)).next() {
         return Err(refuse(format!("it uses the API {api}, which does not answer"), "repair that API first"));
     }
-    let declared = app.manifests.iter().map(|manifest| manifest.body.namespace());
-    let known = spec.items("/lastChange/namespaces").iter().filter_map(Value::as_str);
-    // kapp writes `(cluster)` among them.
-    let is_name = |name: &&str| !name.is_empty() && !name.starts_with('(');
-    let namespaces: BTreeSet<&str> = declared.chain(known).chain([app.id.namespace.as_str()]).filter(is_name).collect();
     let is_used = |resource: &&Arc<Resource>| {
         observe::can_hold_members(resource) && (!is_listed || used().any(|kind| kind == resource.api.key()))
     };

@@ -163,6 +163,12 @@ fn leftovers_meet_the_usual_guards_and_a_borrowed_label_prunes_nothing() {
     let relabel = |label: String| kapp_state::edit(&world, "shop", |spec| spec["labelValue"] = label.into());
     relabel(kapp_state::label(&victim, "vault"));
     world.kswell("deploy -y --adopt -a shop shop").fails_with(1).says("is also that of kapp app vault");
+    // The same for a user who has the two namespaces, but not the whole cluster.
+    let editor = world.account("edit");
+    world.grant(&editor.user, "edit", Some(&victim.namespace));
+    kapp_state::edit(&world, "shop", |spec| spec["lastChange"]["namespaces"] = json!([victim.namespace]));
+    let confined = world.command("deploy -y --adopt -a shop shop").kubeconfig(&editor.kubeconfig).run();
+    confined.fails_with(1).says("is also that of kapp app vault");
     relabel("1,x".into());
     world.kswell("deploy -y --adopt -a shop shop").fails_with(1).says("does not name its label");
     // Nor does it once kswell has the other app, whose objects keep kapp's label.
