@@ -42,7 +42,8 @@ pub(super) fn leave_to_others(
         }
         _ => {}
     }
-    let mut pinned = false;
+    // An autoscaler that agrees with the manifest now may not by the time of the write.
+    let mut pinned = body.int("/spec/replicas").is_some_and(|declared| Some(declared) == live.int("/spec/replicas"));
     for path in &paths {
         let mut walk = Walk { is_ours: &|field| ours.covers(live, field), pinned: false };
         walk.leave(&path.0, body, live, &FieldPath::default(), false);

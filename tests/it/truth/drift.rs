@@ -203,6 +203,15 @@ spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, maxRe
     deploy(&world).says("replicas are left to HorizontalPodAutoscaler scaler (4 now)").never_says("drift");
     assert_eq!(replicas(), 4);
 
+    // The autoscaler agrees with the manifest when the plan is made, and acts just before the write.
+    let (proxy, scaler) = (Proxy::new(&world), api.as_manager("kube-controller-manager"));
+    scaler.call("PATCH", &scale, &json!({"spec": {"replicas": 2}}));
+    let scale_up = Fault::before(move || drop(scaler.call("PATCH", &scale, &json!({"spec": {"replicas": 4}}))));
+    proxy.inject_once(|request| request.is_write() && request.path.ends_with("/deployments/web"), scale_up);
+    edit(&world, "app/web.yaml", "web:2", "web:2.1");
+    proxy.kswell(DEPLOY).succeeds();
+    assert_eq!(replicas(), 4);
+
     world.remove("app/scaler.yaml");
     deploy(&world).says_in_order(&["- replicas: 4", "+ replicas: 2"]).never_says("drift");
     assert_eq!(replicas(), 2);
@@ -214,7 +223,7 @@ spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, maxRe
 
     api.delete("HorizontalPodAutoscaler", "scaler");
     edit(&world, "app/web.yaml", "  replicas: 3\n", "");
-    edit(&world, "app/web.yaml", "web:2", "web:3");
+    edit(&world, "app/web.yaml", "web:2.1", "web:3");
     deploy(&world).says("replicas are not declared, so they stay at 2");
     assert_eq!(replicas(), 2);
     assert_at_rest(&world, "app");
