@@ -6,7 +6,14 @@ use crate::support::{Plane, Proxy, World, test_data, wait_until};
 fn deployed(bundle: &str, deployment: &str) -> Option<World> {
     let bundle = test_data()?.join("bundles").join(bundle);
     let world = World::for_sandboxes();
-    world.command("deploy --sandbox -y").arg(bundle).run().succeeds().says("simulated").says("revision 1: succeeded");
+    let mut run = world.command("deploy --sandbox -y").arg(bundle).spawn();
+    // Each stage gets the harness's patience afresh, since the largest bundle can outlast it on a busy machine.
+    run.wait_for(" to create")
+        .wait_for("created   Deployment")
+        .wait()
+        .succeeds()
+        .says("simulated")
+        .says("revision 1: succeeded");
     assert_eq!(world.sandbox_api("default").get("Deployment", deployment)["status"]["availableReplicas"], 1);
     Some(world)
 }
