@@ -150,6 +150,9 @@ pub(super) fn dependants(view: View, removals: &[Change]) -> HashMap<String, Vec
 /// Kubernetes or this run made it, and nobody would miss it.
 fn is_incidental(view: View, object: &Value) -> bool {
     let id = ObjectId::of(object);
+    if object.label(marks::ROLE_LABEL) == Some(marks::KEY_ROLE) {
+        return true;
+    }
     if let Some(name) = object.label(marks::STATE_LABEL) {
         return view.context.request.apps.iter().any(|app| app.id.name == name && app.id.namespace == id.namespace);
     }

@@ -18,6 +18,7 @@ pub(super) fn check(context: &Context, removals: &[Change]) -> Vec<Problem> {
             let removals: Vec<&Change> = removals.iter().filter(|change| change.app == app).collect();
             RULES.iter().filter_map(|rule| rule(context, app, &removals)).collect::<Vec<_>>()
         })
+        .chain(mass_delete_of_target(context, removals))
         .collect()
 }
 
@@ -36,6 +37,18 @@ fn empty(context: &Context, app: usize, _: &[&Change]) -> Option<Problem> {
 }
 
 fn mass_delete(context: &Context, app: usize, removals: &[&Change]) -> Option<Problem> {
+    let (entries, whose) = (context.records[app].entries.len(), format!("app {}", context.app(app).id.name));
+    too_many(context, removals, entries, &whose).filter(|_| context.options().rest_of_target.is_none())
+}
+
+fn mass_delete_of_target(context: &Context, removals: &[Change]) -> Option<Problem> {
+    let entries =
+        context.records.iter().map(|record| record.entries.len()).sum::<usize>() + context.options().rest_of_target?;
+    let is_pruned = |change: &&Change| matches!(context.app(change.app).intent, Intent::Deploy | Intent::Prune);
+    too_many(context, &removals.iter().filter(is_pruned).collect::<Vec<_>>(), entries, "this target")
+}
+
+fn too_many(context: &Context, removals: &[&Change], entries: usize, whose: &str) -> Option<Problem> {
     let going: Vec<_> = removals
         .iter()
         .filter(|change| change.action == Action::Delete && change.is_active())
@@ -43,17 +56,13 @@ fn mass_delete(context: &Context, app: usize, removals: &[&Change]) -> Option<Pr
         .collect();
     // A killed run may have recorded many objects that it never made.
     let absent = removals.iter().filter(|change| change.action == Action::Forget && change.live.is_none()).count();
-    let recorded = context.records[app].entries.len() - absent;
+    let recorded = entries - absent;
     (going.len() > MASS_DELETE_FLOOR && going.len() * 2 > recorded && !context.options().allows(Guard::MassDelete))
         .then(|| {
-            Problem::new(format!(
-                "this deploy would prune {} of the {recorded} objects of app {}",
-                going.len(),
-                context.app(app).id.name
-            ))
-            .details(listing(going, 5))
-            .hint("check the paths; --disable delete deploys a part of an app")
-            .hint(Guard::MassDelete.hint())
+            Problem::new(format!("this deploy would prune {} of the {recorded} objects of {whose}", going.len()))
+                .details(listing(going, 5))
+                .hint("check the paths; --disable delete deploys a part of an app")
+                .hint(Guard::MassDelete.hint())
         })
 }
 

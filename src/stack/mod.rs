@@ -25,3 +25,6 @@ pub use seal::Key;
 pub use sources::SourceDigest;
 pub use starter::write_starter;
 pub use survey::{Survey, create_home};
+
+#[cfg(test)]
+mod tests;

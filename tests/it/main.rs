@@ -16,6 +16,7 @@ mod requests;
 mod safety;
 mod samples;
 mod sandbox;
+mod stack;
 mod support;
 mod takeover;
 mod terminal;

@@ -177,3 +177,6 @@ pub(super) fn suggest(word: &str, known: &[&str]) -> String {
         None => format!("use one of: {}", known.join(", ")),
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,137 @@
+//! Rendering, demand and source digests, from files and with no cluster.
+
+use std::fs;
+
+use tempfile::TempDir;
+
+use super::{Resolved, Secrets, SourceDigest, Stack, resolve_offline};
+use crate::model::Json;
+
+struct Tree(TempDir);
+
+impl Tree {
+    fn new(rest: &str) -> Self {
+        let tree = Self(TempDir::new().unwrap());
+        tree.write("kswell.yaml", &format!("version: 1\nname: s\n{rest}"));
+        tree
+    }
+
+    fn write(&self, path: &str, text: &str) -> &Self {
+        let path = self.0.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+        self
+    }
+
+    fn stack(&self) -> Stack {
+        Stack::load(self.0.path()).unwrap()
+    }
+
+    fn resolve(&self, target: &str) -> Result<Resolved, String> {
+        let stack = self.stack();
+        resolve_offline(&stack, &stack.targets[target], Secrets::Withheld).map_err(|problems| problems.to_string())
+    }
+
+    fn source(&self, stack: &Stack, target: &str) -> SourceDigest {
+        super::sources::digest_of(stack, &stack.targets[target], &stack.apps["a"]).unwrap()
+    }
+}
+
+fn object(kind: &str) -> String {
+    format!("---\n{{apiVersion: example.com/v1, kind: {kind}, metadata: {{name: one}}}}\n")
+}
+
+fn crd(kind: &str) -> String {
+    let spec = format!("{{group: example.com, names: {{kind: {kind}}}}}");
+    format!(
+        "---\n{{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {{name: c{kind}}}, spec: {spec}}}\n"
+    )
+}
+
+fn order(resolved: &Resolved) -> Vec<String> {
+    resolved
+        .needs
+        .iter()
+        .map(|(app, need)| format!("{}>{}", resolved.apps[*app].name, resolved.apps[*need].name))
+        .collect()
+}
+
+#[test]
+fn demand_is_transitive_and_an_apps_own_use_is_none() {
+    let tree = Tree::new(
+        "apps:\n  shop: {path: shop, namespace: shop}\n  db: {path: db, onDemand: true, needs: [certs]}\n  \
+         certs: {path: certs, onDemand: true}\n  idle: {path: idle, onDemand: true}\n  \
+         late: {path: certs, onDemand: true, provides: [example.com/Late]}\ntargets: {t: {context: t}}",
+    );
+    tree.write("shop/a.yaml", &(object("Db") + &object("Late"))).write("db/a.yaml", &crd("Db"));
+    tree.write("certs/a.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: c}}");
+    tree.write("idle/a.yaml", &(crd("Idle") + &object("Idle")));
+    let resolved = tree.resolve("t").unwrap();
+    assert_eq!(resolved.apps.iter().map(|app| app.name.as_str()).collect::<Vec<_>>(), ["certs", "db", "late", "shop"]);
+    assert_eq!(order(&resolved), ["db>certs", "shop>db", "shop>late"]);
+    let shop: Vec<_> =
+        resolved.apps[3].manifests.iter().map(|it| (it.id().to_string(), it.settings.wait_for_api)).collect();
+    assert_eq!(shop, [("Db shop/one".into(), false), ("Late shop/one".into(), true), ("Namespace shop".into(), false)]);
+}
+
+#[test]
+fn two_providers_take_a_choice_and_a_need_must_be_selected() {
+    let tree = Tree::new(
+        "apps:\n  shop: {path: shop}\n  picky: {path: shop, needs: [two], select: {picky: 1}}\n  \
+         one: {path: db, onDemand: true}\n  two: {path: db, onDemand: true, select: {two: 1}}\ntargets:\n  \
+         both: {context: t, labels: {two: 1}}\n  named: {context: t, labels: {two: 1, picky: 1}}\n  \
+         unmet: {context: t, labels: {picky: 1}}\n",
+    );
+    tree.write("shop/a.yaml", &object("Db")).write("db/a.yaml", &crd("Db"));
+    assert!(
+        tree.resolve("both")
+            .err()
+            .unwrap()
+            .contains("shop uses example.com/Db, which more than one app provides: one and two")
+    );
+    assert_eq!(order(&tree.resolve("named").unwrap()), ["picky>two", "shop>two"]);
+    let unmet = tree.resolve("unmet").err().unwrap();
+    assert!(
+        unmet.contains("picky needs two, which is not selected for target unmet") && unmet.contains("kswell.yaml:5"),
+        "{unmet}"
+    );
+}
+
+#[test]
+fn a_source_is_every_overlay_with_its_bases_and_the_shared_vars_that_they_name() {
+    let tree = Tree::new(
+        "vars: {image: one, other: one}\napps: {a: {path: 'a/${env}'}}\n\
+         targets: {s: {context: s, vars: {env: s}}, p: {context: p, vars: {env: p}}}",
+    );
+    tree.write("a/s/kustomization.yaml", "resources: [../../base]").write("a/p/x.yaml", "a: 1");
+    tree.write("base/x.yaml", "image: ${image}");
+    let mut stack = tree.stack();
+    let mut seen = vec![tree.source(&stack, "s")];
+    stack.set_var("other", "two").unwrap();
+    assert_eq!(tree.source(&stack, "p"), seen[0]);
+    stack.set_var("image", "two").unwrap();
+    seen.push(tree.source(&stack, "s"));
+    for path in ["a/p/x.yaml", "base/x.yaml"] {
+        seen.push(tree.write(path, "b: ${image}").source(&stack, "s"));
+    }
+    assert!(seen.windows(2).all(|pair| pair[0].public != pair[1].public), "{seen:?}");
+
+    let secret =
+        |value| format!("{{apiVersion: v1, kind: Secret, metadata: {{name: s}}, stringData: {{pin: '{value}'}}}}");
+    let [one, two] = [1, 2].map(|pin| tree.write("a/p/secret.yaml", &secret(pin)).source(&stack, "s"));
+    assert!(one.public == two.public && one.private != two.private);
+}
+
+#[test]
+fn a_secret_var_marks_its_field_and_cannot_name_anything() {
+    let tree = Tree::new("vars: {pin: {fromEnv: PIN}}\napps: {a: {path: a}}\ntargets: {t: {context: t}}");
+    tree.write(
+        "a/x.yaml",
+        "{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {url: 'db://u:${pin}@db', a: b}}",
+    );
+    let manifest = tree.resolve("t").unwrap().apps.remove(0).manifests.remove(0);
+    assert_eq!(manifest.sensitive.iter().map(ToString::to_string).collect::<Vec<_>>(), ["/data/url"]);
+    assert_eq!(manifest.body.namespace(), "kswell-system");
+    tree.write("a/x.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: 'c-${pin}'}}");
+    assert!(tree.resolve("t").err().unwrap().contains("/metadata/name cannot be kept secret"));
+}
