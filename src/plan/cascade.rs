@@ -122,6 +122,8 @@ pub(super) fn of_definition(view: View, fate: &Fate, crd: &Value) -> Result<Cont
             )?;
             let foreign: Vec<_> = foreign.into_iter().flatten().collect();
             contents.foreign = foreign.iter().map(|object| describe(object)).collect();
+            let mut dependants = dependants(view, fate)?;
+            contents.wanted.extend(foreign.iter().filter_map(|object| dependants.remove(object.uid())).flatten());
             // Only a deletion that nothing else stops is worth a look at what each resource owns.
             let losses =
                 Halt::gather(foreign.iter().filter(|_| view.options().allows(Guard::Cascade)).map(|object| {
@@ -135,16 +137,29 @@ pub(super) fn of_definition(view: View, fate: &Fate, crd: &Value) -> Result<Cont
 }
 
 /// By their owners' UIDs, the objects that are to stay but that the garbage collector would delete after those owners.
-pub(super) fn dependants(view: View, removals: &[Change]) -> HashMap<String, Vec<String>> {
+pub(super) fn dependants(view: View, fate: &Fate) -> Result<HashMap<String, Vec<String>>, Halt> {
     let desired = view.context.desired.iter().filter_map(|object| Some((&object.id, view.live(object).ok()??)));
-    let spared = Fate::new(removals).spared().filter_map(|change| Some((&change.id, change.live.as_ref()?)));
+    let spared = fate.spared().filter_map(|change| Some((&change.id, change.live.as_ref()?)));
+    let staying = desired.chain(spared).filter(|_| !fate.going.is_empty());
+    let lineages = Halt::gather(staying.map(|(id, live)| Ok((id, ancestors(view, live, DEEPEST_OWNER)?))))?;
     let mut dependants: HashMap<String, Vec<String>> = HashMap::new();
-    for (id, live) in desired.chain(spared) {
-        for owner in live.items("/metadata/ownerReferences") {
-            dependants.entry(owner.text("/uid").into()).or_default().push(id.to_string());
-        }
+    for (id, ancestors) in lineages {
+        ancestors.into_iter().for_each(|uid| dependants.entry(uid).or_default().push(id.to_string()));
     }
-    dependants
+    Ok(dependants)
+}
+
+/// The UIDs of an object's owners, and of theirs, as far as they can be read.
+fn ancestors(view: View, object: &Value, depth: usize) -> Result<Vec<String>, Halt> {
+    let lineages = Halt::gather(object.items("/metadata/ownerReferences").iter().map(|reference| {
+        let mut lineage = match owner(view, object, reference)? {
+            Ok(Some(owner)) if depth > 0 => ancestors(view, &owner, depth - 1)?,
+            _ => Vec::new(),
+        };
+        lineage.push(reference.text("/uid").into());
+        Ok(lineage)
+    }))?;
+    Ok(lineages.concat())
 }
 
 /// Kubernetes or this run made it, and nobody would miss it.

@@ -16,6 +16,8 @@ mod outline;
 mod ownership;
 mod planner;
 mod prerequisite;
+#[cfg(test)]
+mod properties;
 mod readiness;
 mod removal;
 mod request;

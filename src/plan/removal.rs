@@ -32,7 +32,7 @@ pub(super) fn decide_all(view: View) -> Result<Vec<Change>, Halt> {
         Halt::gather(unwanted.into_iter().map(|(app, id, entry)| decide(view, app, id, entry, &wanted_uids)))?;
 
     retirement::keep_those_in_use(view, &mut removals)?;
-    while keep_owners(view, &mut removals) {}
+    keep_owners(view, &mut removals)?;
     // A CRD that stays can keep a record, and so a Namespace, in place.
     for kind in [kinds::CRD, kinds::NAMESPACE] {
         let fate = Fate::new(&removals);
@@ -44,19 +44,17 @@ pub(super) fn decide_all(view: View) -> Result<Vec<Change>, Halt> {
     Halt::gather(removals.into_iter().map(|change| permitted(view, change)))
 }
 
-/// Keeps whatever owns an object that is to stay. Returns whether it kept any, since that may have an owner too.
-fn keep_owners(view: View, removals: &mut [Change]) -> bool {
-    let mut dependants = cascade::dependants(view, removals);
-    let mut has_kept = false;
+/// Keeps whatever owns an object that is to stay.
+fn keep_owners(view: View, removals: &mut [Change]) -> Result<(), Halt> {
+    let mut dependants = cascade::dependants(view, &Fate::new(removals))?;
     for change in removals.iter_mut().filter(|change| change.action == Action::Delete) {
         let live = change.live.as_deref().filter(|live| !live.is_terminating());
         if let Some(wanted) = live.and_then(|live| dependants.remove(live.uid())) {
             let hint = "remove it from the ownerReferences of those, or remove them too";
             *change = kept_for(change.clone(), "it owns", wanted, hint);
-            has_kept = true;
         }
     }
-    has_kept
+    Ok(())
 }
 
 /// An object that moves to another app stays in its former app's record while the move is held back.
