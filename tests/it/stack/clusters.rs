@@ -79,8 +79,11 @@ fn eksctl_is_checked_first_and_its_failures_are_told_apart() {
     let config = world.write("kswell.yaml", stack).read("clusters/staging.yaml");
     if let Some(data) = test_data() {
         let (mut schemas, mut compiler) = (boon::Schemas::new(), boon::Compiler::new());
-        let index =
-            compiler.compile(data.join("schemas/eksctl-cluster-config.schema.json").to_str().unwrap(), &mut schemas);
+        // Its references hold `|`, which a URI may not.
+        let schema =
+            std::fs::read_to_string(data.join("schemas/eksctl-cluster-config.schema.json")).unwrap().replace('|', "_");
+        compiler.add_resource("urn:eksctl", serde_json::from_str(&schema).unwrap()).unwrap();
+        let index = compiler.compile("urn:eksctl", &mut schemas);
         schemas.validate(&serde_yaml::from_str(&config).unwrap(), index.unwrap()).unwrap();
     }
     let up = || world.kswell("stack cluster up -t staging");
@@ -137,7 +140,9 @@ fn a_cluster_api_cluster_is_awaited_and_its_kubeconfig_is_not_trusted() {
     api.patch_status("Cluster", "acme", json!({"initialization": {"controlPlaneInitialized": true}}));
     deploy.wait_for("Secret acme-kubeconfig does not exist");
     // The first token is refused in the middle of the run, by when the Secret holds its successor.
-    let (first, rotated, management) = (tenant.account("view").token, secret(&good), api.clone());
+    let account = tenant.account("view");
+    tenant.grant(&account.user, "cluster-admin", None);
+    let (first, rotated, management) = (account.token, secret(&good), api.clone());
     let bearer = format!("Bearer {first}");
     proxy.inject(move |request| match request.header("authorization") == bearer && request.path == "/version" {
         true => {
