@@ -44,6 +44,7 @@ complete -c kswell -n "__fish_kswell_needs_command" -f -a "logs" -d 'Print the l
 complete -c kswell -n "__fish_kswell_needs_command" -f -a "history" -d 'List an app\'s revisions, or show one'
 complete -c kswell -n "__fish_kswell_needs_command" -f -a "rollback" -d 'Deploy an earlier revision'
 complete -c kswell -n "__fish_kswell_needs_command" -f -a "list" -d 'List apps'
+complete -c kswell -n "__fish_kswell_needs_command" -f -a "stack" -d 'Deploy a stack: many apps, to many clusters, from one file'
 complete -c kswell -n "__fish_kswell_needs_command" -f -a "sandbox" -d 'Run a local control plane, with no cluster and no Docker'
 complete -c kswell -n "__fish_kswell_needs_command" -f -a "completions" -d 'Print a shell\'s completion script'
 complete -c kswell -n "__fish_kswell_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
@@ -67,6 +68,9 @@ complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l wait -d 'With f
 false\t''"
 complete -c kswell -n "__fish_kswell_using_subcommand deploy" -s m -l message -d 'A note to keep with the revision' -r
 complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l history-limit -d 'How many revisions to keep' -r
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l stack -d 'Also install or remove this stack\'s on-demand apps, as the app needs them' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -s t -l target -d 'The stack\'s target, which decides the cluster' -r
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l var -d 'Set a shared var that the stack declares (repeatable)' -r
 complete -c kswell -n "__fish_kswell_using_subcommand deploy" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
 complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
 complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l context -d 'Use this context instead of the current one' -r
@@ -75,6 +79,7 @@ complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l as-group -d 'Im
 complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l concurrency -d 'The most requests in flight' -r
 complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l request-timeout -d 'How long to wait for one answer before trying again' -r
 complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l rollback-on-failure -d 'After a failure, return to the last good revision. The exit status is still 1'
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l skip-gate -d 'Install on-demand apps whatever the target\'s `promoteFrom` runs. The history records it'
 complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l adopt -d 'Take over objects that exist and are not this app\'s'
 complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l revert-manual -d 'Remove fields that were added by hand with kubectl'
 complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l unordered -d 'Ignore the order of directories'
@@ -104,6 +109,9 @@ mass-delete\t''
 cascade\t''
 data-loss\t''"
 complete -c kswell -n "__fish_kswell_using_subcommand diff" -l timeout -d 'The limit for making the plan, and again for locking, applying and waiting' -r
+complete -c kswell -n "__fish_kswell_using_subcommand diff" -l stack -d 'Also install or remove this stack\'s on-demand apps, as the app needs them' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand diff" -s t -l target -d 'The stack\'s target, which decides the cluster' -r
+complete -c kswell -n "__fish_kswell_using_subcommand diff" -l var -d 'Set a shared var that the stack declares (repeatable)' -r
 complete -c kswell -n "__fish_kswell_using_subcommand diff" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
 complete -c kswell -n "__fish_kswell_using_subcommand diff" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
 complete -c kswell -n "__fish_kswell_using_subcommand diff" -l context -d 'Use this context instead of the current one' -r
@@ -158,6 +166,9 @@ complete -c kswell -n "__fish_kswell_using_subcommand delete" -l wait -d 'With f
 false\t''"
 complete -c kswell -n "__fish_kswell_using_subcommand delete" -s m -l message -d 'A note to keep with the revision' -r
 complete -c kswell -n "__fish_kswell_using_subcommand delete" -l history-limit -d 'How many revisions to keep' -r
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -l stack -d 'Also install or remove this stack\'s on-demand apps, as the app needs them' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -s t -l target -d 'The stack\'s target, which decides the cluster' -r
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -l var -d 'Set a shared var that the stack declares (repeatable)' -r
 complete -c kswell -n "__fish_kswell_using_subcommand delete" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
 complete -c kswell -n "__fish_kswell_using_subcommand delete" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
 complete -c kswell -n "__fish_kswell_using_subcommand delete" -l context -d 'Use this context instead of the current one' -r
@@ -270,6 +281,328 @@ complete -c kswell -n "__fish_kswell_using_subcommand list" -l request-timeout -
 complete -c kswell -n "__fish_kswell_using_subcommand list" -s A -l all-namespaces -d 'List the apps of every namespace'
 complete -c kswell -n "__fish_kswell_using_subcommand list" -l sandbox -d 'Use the local sandbox, starting it if needed'
 complete -c kswell -n "__fish_kswell_using_subcommand list" -s h -l help -d 'Print help'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -s f -l file -d 'The stack file, or its directory' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -s o -l output -d 'The format of the result, on stdout. Progress and errors go to stderr' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -l context -d 'Use this context instead of the current one' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -l as -d 'Impersonate this user' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -l as-group -d 'Impersonate this group too (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -l concurrency -d 'The most requests in flight' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -l sandbox -d 'Use the local sandbox, starting it if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -s h -l help -d 'Print help'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -f -a "init" -d 'Write a starter stack file, with one app'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -f -a "deploy" -d 'Show one plan for the whole target, ask, apply it, wait and prune'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -f -a "diff" -d 'Show the plan for a target, and write nothing'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -f -a "status" -d 'Show apps by target, with revision, health and drift'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -f -a "delete" -d 'Delete the stack\'s apps from a target. The cluster stays'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -f -a "promote" -d 'Deploy, if the same source has succeeded and is healthy on the target\'s `promoteFrom`'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -f -a "export" -d 'Write a target\'s manifests to a folder, as they are or arranged for Flux or Argo CD. Needs no cluster'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -f -a "handover" -d 'Hand a target\'s apps to Flux or Argo CD, without changing a value or restarting a pod'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -f -a "takeback" -d 'Take a target\'s apps back from Flux or Argo CD. No workload is deleted'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -f -a "cluster" -d 'Create or delete the cluster of a sandbox, kind or eksctl target'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from init" -s f -l file -d 'The stack file, or its directory' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from init" -s o -l output -d 'The format of the result, on stdout. Progress and errors go to stderr' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from init" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from init" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from init" -l context -d 'Use this context instead of the current one' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from init" -l as -d 'Impersonate this user' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from init" -l as-group -d 'Impersonate this group too (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from init" -l concurrency -d 'The most requests in flight' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from init" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from init" -l eks -d 'Add a target with an eksctl config that has Pod Identity'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from init" -l sandbox -d 'Use the local sandbox, starting it if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from init" -s h -l help -d 'Print help'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -s t -l target -d 'A target\'s name, or LABEL=VALUE for every target with that label (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -l var -d 'Set a shared var that the stack declares (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -s a -l app -d 'Only this app (repeatable) [default: all of them]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -l parallel -d 'The most targets to work on at once' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -l soak -d 'Each app must have been healthy on the `promoteFrom` target for this long' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -l disable -d 'Skip these stages. Skipped changes are shown, and stay pending' -r -f -a "create\t''
+update\t''
+delete\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -l allow -d 'Lift these guards' -r -f -a "empty\t''
+mass-delete\t''
+cascade\t''
+data-loss\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -l timeout -d 'The limit for making the plan, and again for locking, applying and waiting' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -l wait -d 'With false, wait only for what a write cannot succeed without: Namespaces, CRDs and awaited APIs' -r -f -a "true\t''
+false\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -s m -l message -d 'A note to keep with the revision' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -l history-limit -d 'How many revisions to keep' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -s f -l file -d 'The stack file, or its directory' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -s o -l output -d 'The format of the result, on stdout. Progress and errors go to stderr' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -l context -d 'Use this context instead of the current one' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -l as -d 'Impersonate this user' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -l as-group -d 'Impersonate this group too (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -l concurrency -d 'The most requests in flight' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -l create-cluster -d 'Create a kind or eksctl target\'s cluster if it is missing. A sandbox always starts'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -l skip-gate -d 'Deploy whatever the `promoteFrom` target runs. The history records it'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -l adopt -d 'Take over objects that exist and are not this app\'s'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -l revert-manual -d 'Remove fields that were added by hand with kubectl'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -l unordered -d 'Ignore the order of directories'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -l recheck -d 'Dry-run every object, even one that is known to be unchanged'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -l summary -d 'List the changes without their diffs'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -l full -d 'Show even very large objects and diffs in full'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -s c -l diff-changes
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -s p -l patch
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -l diff-exit-status
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -s y -l yes -d 'Do not ask. With no terminal and no -y, the plan is shown and nothing changes'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -l dry-run -d 'Show the plan, and write nothing'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -l strict-waves -d 'Finish each wave before starting any object of the next'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -l sandbox -d 'Use the local sandbox, starting it if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -s h -l help -d 'Print help'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -s t -l target -d 'A target\'s name, or LABEL=VALUE for every target with that label (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -l var -d 'Set a shared var that the stack declares (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -s a -l app -d 'Only this app (repeatable) [default: all of them]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -l parallel -d 'The most targets to work on at once' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -l disable -d 'Skip these stages. Skipped changes are shown, and stay pending' -r -f -a "create\t''
+update\t''
+delete\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -l allow -d 'Lift these guards' -r -f -a "empty\t''
+mass-delete\t''
+cascade\t''
+data-loss\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -l timeout -d 'The limit for making the plan, and again for locking, applying and waiting' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -s f -l file -d 'The stack file, or its directory' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -s o -l output -d 'The format of the result, on stdout. Progress and errors go to stderr' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -l context -d 'Use this context instead of the current one' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -l as -d 'Impersonate this user' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -l as-group -d 'Impersonate this group too (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -l concurrency -d 'The most requests in flight' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -l exit-code -d 'Exit with status 3 if changes are pending on any target. Health does not count'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -l read-only -d 'Compare locally instead of with dry runs, which needs only the rights to get and list'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -l adopt -d 'Take over objects that exist and are not this app\'s'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -l revert-manual -d 'Remove fields that were added by hand with kubectl'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -l unordered -d 'Ignore the order of directories'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -l recheck -d 'Dry-run every object, even one that is known to be unchanged'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -l summary -d 'List the changes without their diffs'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -l full -d 'Show even very large objects and diffs in full'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -s c -l diff-changes
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -s p -l patch
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -l diff-exit-status
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -l sandbox -d 'Use the local sandbox, starting it if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -s h -l help -d 'Print help'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from status" -s t -l target -d 'A target\'s name, or LABEL=VALUE for every target with that label (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from status" -l var -d 'Set a shared var that the stack declares (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from status" -s a -l app -d 'Only this app (repeatable) [default: all of them]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from status" -l parallel -d 'The most targets to work on at once' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from status" -s f -l file -d 'The stack file, or its directory' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from status" -s o -l output -d 'The format of the result, on stdout. Progress and errors go to stderr' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from status" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from status" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from status" -l context -d 'Use this context instead of the current one' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from status" -l as -d 'Impersonate this user' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from status" -l as-group -d 'Impersonate this group too (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from status" -l concurrency -d 'The most requests in flight' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from status" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from status" -l sandbox -d 'Use the local sandbox, starting it if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from status" -s h -l help -d 'Print help'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -s t -l target -d 'A target\'s name, or LABEL=VALUE for every target with that label (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -l var -d 'Set a shared var that the stack declares (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -s a -l app -d 'Only this app (repeatable) [default: all of them]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -l parallel -d 'The most targets to work on at once' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -l disable -d 'Skip these stages. Skipped changes are shown, and stay pending' -r -f -a "create\t''
+update\t''
+delete\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -l allow -d 'Lift these guards' -r -f -a "empty\t''
+mass-delete\t''
+cascade\t''
+data-loss\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -l timeout -d 'The limit for making the plan, and again for locking, applying and waiting' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -l wait -d 'With false, wait only for what a write cannot succeed without: Namespaces, CRDs and awaited APIs' -r -f -a "true\t''
+false\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -s m -l message -d 'A note to keep with the revision' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -l history-limit -d 'How many revisions to keep' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -s f -l file -d 'The stack file, or its directory' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -s o -l output -d 'The format of the result, on stdout. Progress and errors go to stderr' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -l context -d 'Use this context instead of the current one' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -l as -d 'Impersonate this user' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -l as-group -d 'Impersonate this group too (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -l concurrency -d 'The most requests in flight' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -l adopt -d 'Take over objects that exist and are not this app\'s'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -l revert-manual -d 'Remove fields that were added by hand with kubectl'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -l unordered -d 'Ignore the order of directories'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -l recheck -d 'Dry-run every object, even one that is known to be unchanged'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -l summary -d 'List the changes without their diffs'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -l full -d 'Show even very large objects and diffs in full'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -s c -l diff-changes
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -s p -l patch
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -l diff-exit-status
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -s y -l yes -d 'Do not ask. With no terminal and no -y, the plan is shown and nothing changes'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -l dry-run -d 'Show the plan, and write nothing'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -l strict-waves -d 'Finish each wave before starting any object of the next'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -l sandbox -d 'Use the local sandbox, starting it if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -s h -l help -d 'Print help'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -s t -l target -d 'A target\'s name, or LABEL=VALUE for every target with that label (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l var -d 'Set a shared var that the stack declares (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -s a -l app -d 'Only this app (repeatable) [default: all of them]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l parallel -d 'The most targets to work on at once' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l soak -d 'Each app must have been healthy on the `promoteFrom` target for this long' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l disable -d 'Skip these stages. Skipped changes are shown, and stay pending' -r -f -a "create\t''
+update\t''
+delete\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l allow -d 'Lift these guards' -r -f -a "empty\t''
+mass-delete\t''
+cascade\t''
+data-loss\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l timeout -d 'The limit for making the plan, and again for locking, applying and waiting' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l wait -d 'With false, wait only for what a write cannot succeed without: Namespaces, CRDs and awaited APIs' -r -f -a "true\t''
+false\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -s m -l message -d 'A note to keep with the revision' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l history-limit -d 'How many revisions to keep' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -s f -l file -d 'The stack file, or its directory' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -s o -l output -d 'The format of the result, on stdout. Progress and errors go to stderr' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l context -d 'Use this context instead of the current one' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l as -d 'Impersonate this user' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l as-group -d 'Impersonate this group too (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l concurrency -d 'The most requests in flight' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l create-cluster -d 'Create a kind or eksctl target\'s cluster if it is missing. A sandbox always starts'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l skip-gate -d 'Deploy whatever the `promoteFrom` target runs. The history records it'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l adopt -d 'Take over objects that exist and are not this app\'s'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l revert-manual -d 'Remove fields that were added by hand with kubectl'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l unordered -d 'Ignore the order of directories'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l recheck -d 'Dry-run every object, even one that is known to be unchanged'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l summary -d 'List the changes without their diffs'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l full -d 'Show even very large objects and diffs in full'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -s c -l diff-changes
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -s p -l patch
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l diff-exit-status
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -s y -l yes -d 'Do not ask. With no terminal and no -y, the plan is shown and nothing changes'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l dry-run -d 'Show the plan, and write nothing'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l strict-waves -d 'Finish each wave before starting any object of the next'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l sandbox -d 'Use the local sandbox, starting it if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -s h -l help -d 'Print help'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -s t -l target -d 'A target\'s name, or LABEL=VALUE for every target with that label (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l var -d 'Set a shared var that the stack declares (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l format -d 'Whom to arrange the files for' -r -f -a "plain\t''
+flux\t''
+argocd\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l out -d 'The folder to write. Only files of an earlier export are ever removed from it' -r -f -a "(__fish_complete_directories)"
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l repo -d 'The repository\'s URL, without credentials [default: the target\'s `trace`]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l branch -d 'Its branch [default: the trace\'s, or main]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l path -d 'The export\'s folder within it [default: the trace\'s, or its top]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l repo-secret -d 'The cluster Secret from which the controller takes the repository\'s credentials' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l controller-namespace -d 'The namespace of the controller\'s root objects [default: flux-system, or argocd]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -s f -l file -d 'The stack file, or its directory' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -s o -l output -d 'The format of the result, on stdout. Progress and errors go to stderr' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l context -d 'Use this context instead of the current one' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l as -d 'Impersonate this user' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l as-group -d 'Impersonate this group too (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l concurrency -d 'The most requests in flight' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l commit -d 'Commit the export\'s files, creating the repository if the folder is in none'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l push -d 'Commit, and push to the repository, or else to origin'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l omit-secrets -d 'Leave objects that hold secrets in the cluster and out of git, instead of refusing'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l sandbox -d 'Use the local sandbox, starting it if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -s h -l help -d 'Print help'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -s t -l target -d 'A target\'s name, or LABEL=VALUE for every target with that label (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l var -d 'Set a shared var that the stack declares (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l to -d 'The controller [default: the one that the target\'s trace is arranged for]' -r -f -a "flux\t''
+argocd\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l repo -d 'The repository\'s URL, without credentials [default: the target\'s `trace`]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l branch -d 'Its branch [default: the trace\'s, or main]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l path -d 'The export\'s folder within it [default: the trace\'s, or its top]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l repo-secret -d 'The cluster Secret from which the controller takes the repository\'s credentials' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l controller-namespace -d 'The namespace of the controller\'s root objects [default: flux-system, or argocd]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l token-env -d 'The environment variable that holds the controller\'s token for the repository' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l token-file -d 'The file that holds that token' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l username -d 'The user name that goes with the token' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l timeout -d 'The limit for each step: locking, changing the root objects, and waiting for the controller' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -s f -l file -d 'The stack file, or its directory' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -s o -l output -d 'The format of the result, on stdout. Progress and errors go to stderr' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l context -d 'Use this context instead of the current one' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l as -d 'Impersonate this user' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l as-group -d 'Impersonate this group too (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l concurrency -d 'The most requests in flight' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l adopt -d 'Take over root objects that exist already'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l omit-secrets -d 'Leave objects that hold secrets in the cluster and out of git, instead of refusing'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -s y -l yes -d 'Do not ask. With no terminal and no -y, the plan is shown and nothing changes'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l dry-run -d 'Check and show what would happen, and write nothing'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l sandbox -d 'Use the local sandbox, starting it if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -s h -l help -d 'Print help'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from takeback" -s t -l target -d 'A target\'s name, or LABEL=VALUE for every target with that label (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from takeback" -l var -d 'Set a shared var that the stack declares (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from takeback" -l timeout -d 'The limit for each step: locking, changing the root objects, and waiting for the controller' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from takeback" -s f -l file -d 'The stack file, or its directory' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from takeback" -s o -l output -d 'The format of the result, on stdout. Progress and errors go to stderr' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from takeback" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from takeback" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from takeback" -l context -d 'Use this context instead of the current one' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from takeback" -l as -d 'Impersonate this user' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from takeback" -l as-group -d 'Impersonate this group too (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from takeback" -l concurrency -d 'The most requests in flight' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from takeback" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from takeback" -s y -l yes -d 'Do not ask. With no terminal and no -y, the plan is shown and nothing changes'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from takeback" -l dry-run -d 'Check and show what would happen, and write nothing'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from takeback" -l sandbox -d 'Use the local sandbox, starting it if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from takeback" -s h -l help -d 'Print help'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from cluster" -s f -l file -d 'The stack file, or its directory' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from cluster" -s o -l output -d 'The format of the result, on stdout. Progress and errors go to stderr' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from cluster" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from cluster" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from cluster" -l context -d 'Use this context instead of the current one' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from cluster" -l as -d 'Impersonate this user' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from cluster" -l as-group -d 'Impersonate this group too (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from cluster" -l concurrency -d 'The most requests in flight' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from cluster" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from cluster" -l sandbox -d 'Use the local sandbox, starting it if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from cluster" -s h -l help -d 'Print help'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from cluster" -f -a "up" -d 'Create it unless it exists, and print the path of its private kubeconfig'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from cluster" -f -a "down" -d 'Delete it and everything in it, after asking'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from cluster" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from help" -f -a "init" -d 'Write a starter stack file, with one app'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from help" -f -a "deploy" -d 'Show one plan for the whole target, ask, apply it, wait and prune'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from help" -f -a "diff" -d 'Show the plan for a target, and write nothing'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from help" -f -a "status" -d 'Show apps by target, with revision, health and drift'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from help" -f -a "delete" -d 'Delete the stack\'s apps from a target. The cluster stays'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from help" -f -a "promote" -d 'Deploy, if the same source has succeeded and is healthy on the target\'s `promoteFrom`'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from help" -f -a "export" -d 'Write a target\'s manifests to a folder, as they are or arranged for Flux or Argo CD. Needs no cluster'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from help" -f -a "handover" -d 'Hand a target\'s apps to Flux or Argo CD, without changing a value or restarting a pod'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from help" -f -a "takeback" -d 'Take a target\'s apps back from Flux or Argo CD. No workload is deleted'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from help" -f -a "cluster" -d 'Create or delete the cluster of a sandbox, kind or eksctl target'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and not __fish_seen_subcommand_from up down status kubeconfig serve help" -l name -d 'Which sandbox. A stack has one for each of its targets' -r
 complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and not __fish_seen_subcommand_from up down status kubeconfig serve help" -s o -l output -d 'The format of the result' -r -f -a "text\t''
 json\t''
@@ -372,18 +705,29 @@ complete -c kswell -n "__fish_kswell_using_subcommand completions" -l concurrenc
 complete -c kswell -n "__fish_kswell_using_subcommand completions" -l request-timeout -d 'How long to wait for one answer before trying again' -r
 complete -c kswell -n "__fish_kswell_using_subcommand completions" -l sandbox -d 'Use the local sandbox, starting it if needed'
 complete -c kswell -n "__fish_kswell_using_subcommand completions" -s h -l help -d 'Print help'
-complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list sandbox completions help" -f -a "deploy" -d 'Show the plan, ask, apply it, wait and prune'
-complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list sandbox completions help" -f -a "diff" -d 'Show the plan, and write nothing'
-complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list sandbox completions help" -f -a "graph" -d 'Print the waves and the reason for each edge; needs no cluster'
-complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list sandbox completions help" -f -a "delete" -d 'Delete an app\'s objects, in reverse order'
-complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list sandbox completions help" -f -a "status" -d 'Show the health of an app\'s objects, and why any is not ready'
-complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list sandbox completions help" -f -a "logs" -d 'Print the logs of an app\'s pods'
-complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list sandbox completions help" -f -a "history" -d 'List an app\'s revisions, or show one'
-complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list sandbox completions help" -f -a "rollback" -d 'Deploy an earlier revision'
-complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list sandbox completions help" -f -a "list" -d 'List apps'
-complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list sandbox completions help" -f -a "sandbox" -d 'Run a local control plane, with no cluster and no Docker'
-complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list sandbox completions help" -f -a "completions" -d 'Print a shell\'s completion script'
-complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list sandbox completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list stack sandbox completions help" -f -a "deploy" -d 'Show the plan, ask, apply it, wait and prune'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list stack sandbox completions help" -f -a "diff" -d 'Show the plan, and write nothing'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list stack sandbox completions help" -f -a "graph" -d 'Print the waves and the reason for each edge; needs no cluster'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list stack sandbox completions help" -f -a "delete" -d 'Delete an app\'s objects, in reverse order'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list stack sandbox completions help" -f -a "status" -d 'Show the health of an app\'s objects, and why any is not ready'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list stack sandbox completions help" -f -a "logs" -d 'Print the logs of an app\'s pods'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list stack sandbox completions help" -f -a "history" -d 'List an app\'s revisions, or show one'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list stack sandbox completions help" -f -a "rollback" -d 'Deploy an earlier revision'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list stack sandbox completions help" -f -a "list" -d 'List apps'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list stack sandbox completions help" -f -a "stack" -d 'Deploy a stack: many apps, to many clusters, from one file'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list stack sandbox completions help" -f -a "sandbox" -d 'Run a local control plane, with no cluster and no Docker'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list stack sandbox completions help" -f -a "completions" -d 'Print a shell\'s completion script'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and not __fish_seen_subcommand_from deploy diff graph delete status logs history rollback list stack sandbox completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and __fish_seen_subcommand_from stack" -f -a "init" -d 'Write a starter stack file, with one app'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and __fish_seen_subcommand_from stack" -f -a "deploy" -d 'Show one plan for the whole target, ask, apply it, wait and prune'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and __fish_seen_subcommand_from stack" -f -a "diff" -d 'Show the plan for a target, and write nothing'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and __fish_seen_subcommand_from stack" -f -a "status" -d 'Show apps by target, with revision, health and drift'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and __fish_seen_subcommand_from stack" -f -a "delete" -d 'Delete the stack\'s apps from a target. The cluster stays'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and __fish_seen_subcommand_from stack" -f -a "promote" -d 'Deploy, if the same source has succeeded and is healthy on the target\'s `promoteFrom`'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and __fish_seen_subcommand_from stack" -f -a "export" -d 'Write a target\'s manifests to a folder, as they are or arranged for Flux or Argo CD. Needs no cluster'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and __fish_seen_subcommand_from stack" -f -a "handover" -d 'Hand a target\'s apps to Flux or Argo CD, without changing a value or restarting a pod'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and __fish_seen_subcommand_from stack" -f -a "takeback" -d 'Take a target\'s apps back from Flux or Argo CD. No workload is deleted'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and __fish_seen_subcommand_from stack" -f -a "cluster" -d 'Create or delete the cluster of a sandbox, kind or eksctl target'
 complete -c kswell -n "__fish_kswell_using_subcommand help; and __fish_seen_subcommand_from sandbox" -f -a "up" -d 'Start it in the background, installing its programs if needed'
 complete -c kswell -n "__fish_kswell_using_subcommand help; and __fish_seen_subcommand_from sandbox" -f -a "down" -d 'Stop it, and discard everything in it'
 complete -c kswell -n "__fish_kswell_using_subcommand help; and __fish_seen_subcommand_from sandbox" -f -a "status" -d 'Say whether it runs. The exit status is 1 if it does not'

@@ -4,6 +4,7 @@
 mod diagnose;
 mod event;
 mod history;
+mod holding;
 mod inquire;
 mod lock;
 mod logs;
@@ -17,6 +18,7 @@ mod store;
 pub use diagnose::Diagnosis;
 pub use event::{Event, Events, Place, Progress};
 pub use history::{Rollback, history, revision_manifests, rollback_request};
+pub use holding::{Holding, hold, records};
 pub use logs::{LogLine, LogRequest, logs};
 pub use planning::{Planned, plan};
 pub use report::{ObjectReport, Report, State};

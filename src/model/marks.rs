@@ -24,6 +24,8 @@ pub const STATE_LABEL: &str = "kswell.dev/state-of";
 pub const ROLE_LABEL: &str = "kswell.dev/state";
 /// The Secret under whose key a stack records its sources.
 pub const KEY_ROLE: &str = "key";
+/// A label on a Secret whose values no revision may hold.
+pub const CREDENTIAL: &str = "kswell.dev/credential";
 
 const MANAGER_PREFIX: &str = "kswell:";
 

@@ -2,6 +2,7 @@
 
 mod app;
 mod catalog;
+pub mod custody;
 mod id;
 mod json;
 pub mod kinds;

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::custody::Custody;
 use super::settings::is_default;
 use super::{FieldPath, GroupKind, ObjectId, Settings, Stage, kinds};
 
@@ -29,6 +30,9 @@ pub struct Summary {
     /// A takeover has begun, and the old tool's state has not been retired.
     #[serde(skip_serializing_if = "is_default")]
     pub taking_over: bool,
+    /// Set while a GitOps controller has the app.
+    #[serde(skip_serializing_if = "is_default")]
+    pub custody: Option<Custody>,
 }
 
 impl Summary {

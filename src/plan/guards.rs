@@ -1,6 +1,7 @@
 //! Rules that refuse a whole plan because its input looks like a mistake.
 
-use super::{Action, Change, Context, Guard, Hold, Intent, Stage};
+use super::{Action, Change, Context, Guard, Halt, Hold, Intent, Request, Stage};
+use crate::model::record::Record;
 use crate::model::{Problem, count, kinds, listing};
 
 /// A prune of up to this many objects is never a mass deletion.
@@ -84,6 +85,14 @@ fn namesake(context: &Context, app: usize, _: &[&Change]) -> Option<Problem> {
         .details(listing(telling().map(|id| format!("it holds {id}")), 3))
         .hint(format!("name this app with -a NAME, or pass -a {name} to replace that one"))
     })
+}
+
+/// No flag lifts this one, and it is checked before anything else is read.
+pub(super) fn in_custody(request: &Request, stored: &[Option<Record>]) -> Result<(), Halt> {
+    let apps = request.apps.iter().zip(stored).filter(|_| !request.options.measures_drift);
+    let refusals = apps.filter_map(|(app, record)| Some(record.as_ref()?.summary.custody.as_ref()?.refusal(&app.id)));
+    let refusals: Vec<Problem> = refusals.collect();
+    if refusals.is_empty() { Ok(()) } else { Err(Halt::Refuse(refusals)) }
 }
 
 pub(super) fn deletes_without_creates(steps: &[Change], removals: &[Change]) -> Option<Problem> {

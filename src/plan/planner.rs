@@ -76,6 +76,7 @@ impl Planner {
         if let Some(resolved) = &self.resolved {
             return Ok(resolved.clone());
         }
+        guards::in_custody(&self.request, &self.stored)?;
         let mut records = observe::records(&self.request, &self.stored, facts)?;
         let takeovers = takeover::recognise(&self.request, &mut records, facts)?;
         let (desired, problems) = resolve::resolve(&self.request, &facts.catalog, &records);

@@ -83,6 +83,8 @@ pub struct Options {
     pub recheck: bool,
     /// Compare locally, without dry runs.
     pub read_only: bool,
+    /// The plan only measures drift and is never run, so it may cover an app that a controller has.
+    pub measures_drift: bool,
     pub no_wait: bool,
     /// No operator runs in the cluster, as in the sandbox.
     pub no_operators: bool,

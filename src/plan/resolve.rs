@@ -38,7 +38,7 @@ impl Desired {
     }
 
     /// The manifest with its namespace resolved, and without what an apply cannot set.
-    pub(super) fn declared(&self) -> Value {
+    pub fn declared(&self) -> Value {
         let mut body = self.manifest.body.clone();
         match self.id.namespace.as_str() {
             "" => drop(body.cut(&["metadata", "namespace"])),
@@ -52,6 +52,11 @@ impl Desired {
             body.cut(&["rules"]);
         }
         body
+    }
+
+    /// The CA bundles that a controller is to fill in.
+    pub fn injected_bundles(&self) -> Vec<crate::model::FieldPath> {
+        super::yielding::injected_bundles(self, &self.manifest.body)
     }
 
     fn subject(&self) -> Subject<'_> {

@@ -53,7 +53,7 @@ pub(super) fn leave_to_others(
 }
 
 /// A CA bundle that is a placeholder, or that the object asks a controller to inject.
-fn injected_bundles(object: &Desired, body: &Value) -> Vec<FieldPath> {
+pub(super) fn injected_bundles(object: &Desired, body: &Value) -> Vec<FieldPath> {
     let pointer = match object.id.key() {
         kinds::MUTATING_WEBHOOKS | kinds::VALIDATING_WEBHOOKS => "/webhooks/*/clientConfig/caBundle",
         kinds::CRD => "/spec/conversion/webhook/clientConfig/caBundle",

@@ -1,7 +1,10 @@
-//! What git knows about the directory that manifests came from.
+//! What git knows about the directory that manifests came from, and the commits of an export.
+
+mod checkout;
 
 use std::path::Path;
 
+pub use self::checkout::Checkout;
 use super::{Program, find};
 use crate::model::record::GitState;
 

@@ -7,13 +7,16 @@ mod chart;
 pub mod clusters;
 mod compose;
 mod demand;
+pub mod export;
 mod file;
 mod gate;
+pub mod handover;
 mod render;
 mod seal;
 mod sources;
 mod starter;
 mod survey;
+pub mod trace;
 mod vars;
 
 pub use compose::{Composition, Scope, compose};

@@ -6,6 +6,7 @@ mod connecting;
 mod credentials;
 mod deploy;
 mod diagnosis;
+mod gitops;
 mod history;
 mod ordering;
 mod output;

@@ -3,6 +3,7 @@
 mod flags;
 #[cfg(test)]
 mod generated;
+pub mod gitops;
 pub mod stack;
 mod values;
 

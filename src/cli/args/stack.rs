@@ -6,6 +6,7 @@ use std::time::Duration;
 use clap::{Args, Subcommand, ValueHint, value_parser};
 
 use super::flags::NOT_FOR_DELETE;
+use super::gitops::{ExportArgs, HandoverArgs, TakebackArgs};
 use super::{ApplyFlags, Format, PlanFlags, examples, values};
 
 #[derive(Args)]
@@ -62,6 +63,12 @@ pub enum StackAction {
         ("Check the gate and see the plan", "kswell stack promote -t prod --dry-run"),
     ]))]
     Promote(DeployArgs),
+    /// Write a target's manifests to a folder, as they are or arranged for Flux or Argo CD. Needs no cluster
+    Export(ExportArgs),
+    /// Hand a target's apps to Flux or Argo CD, without changing a value or restarting a pod
+    Handover(HandoverArgs),
+    /// Take a target's apps back from Flux or Argo CD. No workload is deleted
+    Takeback(TakebackArgs),
     /// Create or delete the cluster of a sandbox, kind or eksctl target
     #[command(after_help = examples(&[("Create a cluster, and deploy to it", "kswell stack cluster up -t staging && kswell stack deploy -t staging")]))]
     Cluster {
@@ -189,6 +196,9 @@ impl StackArgs {
     pub fn name(&self) -> &'static str {
         match self.action {
             StackAction::Init { .. } => "stack init",
+            StackAction::Export(_) => "stack export",
+            StackAction::Handover(_) => "stack handover",
+            StackAction::Takeback(_) => "stack takeback",
             StackAction::Deploy(_) => "stack deploy",
             StackAction::Diff(_) => "stack diff",
             StackAction::Status(_) => "stack status",

@@ -35,7 +35,7 @@ fn row(Listed { app, summary }: &Listed) -> Vec<Text> {
         Ok(summary) => vec![
             Text::plain(summary.objects),
             Text::plain(summary.revisions.last().map_or("-".into(), |revision| revision.number.to_string())),
-            render::outcome(summary.outcome),
+            render::last_run(summary),
             Text::plain(summary.updated.map(render::time).unwrap_or_default()),
         ],
     });

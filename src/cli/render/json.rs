@@ -50,6 +50,9 @@ pub fn app(app: &AppId, summary: Option<&Summary>) -> Value {
         "revision": summary.and_then(|summary| summary.revisions.last()).map(|revision| revision.number),
         "outcome": summary.map(|summary| summary.outcome.as_str()),
         "updated": summary.and_then(|summary| summary.updated).map(super::time),
+        "custody": summary.and_then(|summary| summary.custody.as_ref()).map(|custody| {
+            json!({"controller": custody.controller, "phase": custody.phase, "repository": custody.repository})
+        }),
     })
 }
 

@@ -41,3 +41,8 @@ pub fn time(time: Timestamp) -> String {
 pub fn seconds(duration: Duration) -> String {
     format!("{:.1}s", duration.as_secs_f64())
 }
+
+/// How the last run ended, unless a controller has the app since.
+pub fn last_run(summary: &crate::model::record::Summary) -> Text {
+    summary.custody.as_ref().map_or(outcome(summary.outcome), |custody| Text::new(Tone::Info, custody))
+}

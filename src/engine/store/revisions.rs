@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::{name_of, packing, put, state_object, sweep};
 use crate::cluster::Cluster;
 use crate::model::record::Revision;
-use crate::model::{AppId, Failure, Json, Manifest, Problem, Reply, Resource, kinds};
+use crate::model::{AppId, Failure, Json, Manifest, Problem, Reply, Resource, kinds, marks};
 use crate::plan::Desired;
 
 const FORMAT: u64 = 1;
@@ -37,7 +37,8 @@ fn piece_name(app: &AppId, number: u64, piece: usize) -> String {
 fn storable<'a>(app: &AppId, object: &'a Desired) -> Stored<'a> {
     let manifest = &*object.manifest;
     let holds_secrets = object.id.key() == kinds::SECRET || !manifest.sensitive.is_empty();
-    if !holds_secrets || object.id.namespace == app.namespace {
+    let is_credential = manifest.body.label(marks::CREDENTIAL).is_some();
+    if !holds_secrets || (object.id.namespace == app.namespace && !is_credential) {
         return Stored { manifest: Cow::Borrowed(manifest), withheld: false };
     }
     let metadata = json!({"name": object.id.name, "namespace": object.id.namespace});

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
+use super::export::Trace;
 use super::fleet::{self, Fleet};
 use super::load::load;
 use super::reach::Site;
@@ -23,6 +24,7 @@ pub async fn cluster(ui: &Ui, file: &Path, action: ClusterAction) -> anyhow::Res
     let results = fleet.each(async |site, entry| {
         let provider = provider(site).await?;
         let (exists, description) = (site.exists(&provider).await?, provider.describe());
+        let trace = Trace::prepare(site, matches!(action, ClusterAction::Up(_)) && !exists).await?;
         let state = match action {
             ClusterAction::Up(_) if exists => "exists",
             ClusterAction::Up(_) => {
@@ -46,7 +48,7 @@ pub async fn cluster(ui: &Ui, file: &Path, action: ClusterAction) -> anyhow::Res
             entry.put(&["provisioned", "kubeconfig"], kubeconfig.into());
         }
         ui.printer.result("Cluster", lines);
-        Ok(())
+        trace.leave(site, "Cluster creation", entry).await
     });
     fleet::all(results.await)?;
     Ok(Exit::Success)

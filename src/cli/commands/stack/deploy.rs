@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
+use super::export::Trace;
 use super::fleet::{self, Fleet, Results};
 use super::load::load;
 use super::run::{self, Run};
 use crate::cli::Ui;
 use crate::cli::args::stack::{DeleteArgs, DeployArgs, DiffArgs, FleetFlags};
-use crate::cli::exit::Exit;
+use crate::cli::exit::{self, Exit};
 use crate::cli::render::summary;
 use crate::cli::text::{self, Text, Tone};
 use crate::model::Problem;
@@ -27,9 +28,24 @@ pub async fn deploy(ui: &Ui, file: &Path, args: DeployArgs, is_promotion: bool) 
     let run = Run { gate: Some(&args.gate), ..Run::new(&args.planning, Some(&args.apply)) };
     let fleet = Fleet { ui, stack: &stack, targets: &targets, parallel: *parallel };
     let results = fleet.each(async |site, entry| {
-        run.provide(site, apps, args.create_cluster, entry).await?;
+        let trace = Trace::prepare(site, !args.apply.dry_run).await?;
+        let is_new = run.provide(site, apps, args.create_cluster, entry).await?;
         let (target, git) = (run.open(site).await?, run::git_state(site).await);
-        run.carry_out(site, &target, Scope::Deploy(apps.clone()), git, entry).await
+        let result = run.carry_out(site, &target, Scope::Deploy(apps.clone()), git, entry).await;
+        // The cluster is there whatever became of the deploy.
+        if is_new && result.is_err() && !ui.interrupt.is_cancelled() {
+            let failures = trace.leave(site, "Cluster creation", entry).await.err().map(exit::problems_in);
+            failures.iter().flatten().for_each(|problem| ui.printer.warn(problem));
+        }
+        let (counts, trace) = (result?, trace.unless_handed_over(site, &target.session.cluster).await?);
+        let is_whole = apps.is_empty() && counts.skipped == 0;
+        let cause = match (is_promotion, is_whole) {
+            (true, true) => "Promotion",
+            (true, false) => "Partial promotion",
+            (false, true) => "Deploy",
+            (false, false) => "Partial deploy",
+        };
+        trace.leave(site, cause, entry).await.map(|()| counts)
     });
     conclude(ui, results.await).map(|_| Exit::Success)
 }

@@ -2,8 +2,10 @@
 
 mod cluster;
 mod deploy;
+mod export;
 mod fleet;
 mod gate;
+mod handover;
 mod init;
 mod load;
 mod reach;
@@ -23,6 +25,9 @@ pub async fn stack(ui: &Ui, StackArgs { file, action, .. }: StackArgs) -> anyhow
         StackAction::Diff(args) => deploy::diff(ui, &file, args).await,
         StackAction::Delete(args) => deploy::delete(ui, &file, args).await,
         StackAction::Status(flags) => status::status(ui, &file, flags).await,
+        StackAction::Export(args) => export::export(ui, &file, args).await,
+        StackAction::Handover(args) => handover::handover(ui, &file, args).await,
+        StackAction::Takeback(args) => handover::takeback(ui, &file, args).await,
         StackAction::Cluster { action } => cluster::cluster(ui, &file, action).await,
     }
 }

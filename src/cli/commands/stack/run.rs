@@ -44,18 +44,19 @@ impl<'a> Run<'a> {
     }
 
     /// Creates the target's cluster if it is missing and that is allowed. A sandbox needs no leave.
+    /// Returns whether it did.
     pub async fn provide(
         &self,
         site: Site<'_>,
         apps: &[String],
         may_create: bool,
         entry: &mut Value,
-    ) -> anyhow::Result<()> {
+    ) -> anyhow::Result<bool> {
         let is_sandbox = matches!(site.target.place, Place::Sandbox);
-        let Some(apply) = self.writes().filter(|_| may_create || is_sandbox) else { return Ok(()) };
-        let Some(provider) = site.provider().await? else { return Ok(()) };
+        let Some(apply) = self.writes().filter(|_| may_create || is_sandbox) else { return Ok(false) };
+        let Some(provider) = site.provider().await? else { return Ok(false) };
         if site.exists(&provider).await? {
-            return Ok(());
+            return Ok(false);
         }
         // Whatever would stop the deploy is found before the cluster is paid for.
         site.with(&provider, |provider, _| provider.check()).await??;
@@ -70,7 +71,7 @@ impl<'a> Run<'a> {
             let _terminal = self.terminal.lock().await;
             prompt::confirm(site.ui, format!("Create {}?", provider.describe()), false).await?;
         }
-        site.create(&provider).await
+        site.create(&provider).await.map(|()| true)
     }
 
     /// Returns what was planned.

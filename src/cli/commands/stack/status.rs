@@ -98,6 +98,7 @@ async fn rows(site: Site<'_>, asked: &[String], entry: &mut Value) -> anyhow::Re
     // A guard would hide how far the cluster is from the files, and nothing is written here.
     let options = Options {
         allowed: Guard::ALL.into(),
+        measures_drift: true,
         no_operators: target.is_simulated,
         nonce: programs::random_hex(16)?,
         ..Options::default()
@@ -150,7 +151,7 @@ fn cells(row: &Row) -> Vec<Text> {
     vec![
         Text::plain(&row.name),
         Text::plain(revision.map_or("-".into(), |revision| revision.number.to_string())),
-        row.summary.as_ref().map_or(Text::plain("-"), |summary| render::outcome(summary.outcome)),
+        row.summary.as_ref().map_or(Text::plain("-"), render::last_run),
         Text::new(tone, health),
         match &row.drift {
             Some(counts) => {

@@ -1,0 +1,207 @@
+//! `stack export`, and the trace that other commands leave with it.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::fleet::{self, Fleet};
+use super::load::load;
+use super::reach::Site;
+use crate::cli::Ui;
+use crate::cli::args::gitops::{ExportArgs, RepositoryFlags};
+use crate::cli::exit::{Exit, Usage};
+use crate::cli::render::json;
+use crate::cli::text::Text;
+use crate::cluster::Cluster;
+use crate::model::custody::Controller;
+use crate::model::{Json, ObjectId, Problem, count, listing};
+use crate::stack::export::{self, Contents, Export, Reader, Repository, Written};
+use crate::stack::handover::Takeback;
+use crate::stack::trace::{self, Destination, Location, Published};
+
+pub async fn export(ui: &Ui, file: &Path, args: ExportArgs) -> anyhow::Result<Exit> {
+    let (stack, targets) = load(ui, file, &args.targets).await?;
+    if targets.len() > 1 {
+        let problem = Problem::new(format!("--out holds one target's export, and -t chose {}", targets.len()));
+        return Err(Usage(problem.hint("export each to a folder of its own")).into());
+    }
+    let trace = targets.first().map(|target| Destination::of(&stack, target)).transpose()?.flatten();
+    args.repository.repository(trace.as_ref()).map_err(Usage)?;
+    if args.format.controller().is_some() && args.repository.repo.is_none() && trace.is_none() {
+        return Err(Usage(no_repository()).into());
+    }
+    let fleet = Fleet { ui, stack: &stack, targets: &targets, parallel: 1 };
+    fleet::all(fleet.each(async |site, entry| export_one(site, args.clone(), entry).await).await)?;
+    Ok(Exit::Success)
+}
+
+async fn export_one(site: Site<'_>, args: ExportArgs, entry: &mut Value) -> anyhow::Result<()> {
+    let (ui, trace) = (site.ui, Destination::of(site.stack, site.target)?);
+    let ExportArgs { out, repository: flags, format, .. } = args;
+    let given = flags.repository(trace.as_ref())?;
+    let has_url = flags.repo.is_some() || trace.is_some();
+    let contents = site.blocking(Contents::of).await??;
+    contents.warnings.iter().for_each(|warning| ui.printer.warn(warning));
+    let omits = flags.omit_secrets || trace.as_ref().is_some_and(|trace| trace.omit_secrets);
+    let render = |repository: &Repository| {
+        let reader = format.controller().map(|controller| flags.reader(controller, repository.clone())).transpose()?;
+        contents.export(reader.as_ref(), omits)
+    };
+    if !args.commit && !args.push {
+        let (export, folder) = (render(&given)?, out.clone());
+        let (written, export) = ui.blocking(move || (export::write(&export, &folder, ""), export)).await?;
+        report(site, &export, &written?, &out.display().to_string(), entry);
+        return Ok(());
+    }
+
+    let location = Location::of(&out, (flags.path.is_some() || trace.is_some()).then_some(&given.path))?;
+    let chosen = (flags.branch.is_some() || trace.is_some()).then(|| given.branch.clone());
+    let branch = chosen.or(location.branch()).unwrap_or(given.branch);
+    let repository = Repository { url: given.url, branch, path: location.path.clone() };
+    let export = render(&repository)?;
+    // With a trace, --repo is only the address at which the cluster reaches the same repository.
+    let url = trace.filter(|_| format.controller().is_some()).map_or(repository.url.clone(), |it| it.repository.url);
+    let remote = if has_url { trace::anchored(&url, Path::new("")) } else { url };
+    let (Repository { branch, path, .. }, source) =
+        (repository.clone(), (args.push && has_url).then(|| remote.clone()));
+    let committing = ui.blocking(move || {
+        let checkout = location.open(&branch, source.as_deref())?;
+        Ok::<_, Problem>((trace::commit(&checkout, &path, export, "Export")?, checkout))
+    });
+    let (published, checkout) = committing.await??;
+    let folder = checkout.top.join(&repository.path);
+    report(site, &published.export, &published.written, &folder.display().to_string(), entry);
+    report_commit(site, &published, None, entry);
+    if args.push {
+        let repository = Repository { url: remote, ..repository };
+        let Repository { url, branch, .. } = repository.clone();
+        ui.blocking(move || checkout.push(&url, &branch)).await?.map_err(|problem| Problem {
+            message: format!("the export is committed, but was not pushed to {repository}: {}", problem.message),
+            ..problem
+        })?;
+        entry.put(&["export", "pushed"], true.into());
+        ui.printer.result("Push", vec![Text::plain(format!("pushed to {repository}"))]);
+    }
+    Ok(())
+}
+
+pub fn no_repository() -> Problem {
+    Problem::new("the controller needs to be told which repository to read")
+        .hint("give --repo, or give the target a `trace`")
+}
+
+impl RepositoryFlags {
+    /// What the flags leave open comes from the trace.
+    pub fn repository(&self, trace: Option<&Destination>) -> Result<Repository, Problem> {
+        let trace = trace.map(|trace| &trace.repository);
+        let url = self.repo.as_ref().or(trace.map(|trace| &trace.url)).map_or("origin", String::as_str);
+        let branch = self.branch.as_ref().or(trace.map(|trace| &trace.branch));
+        let path = self.path.as_ref().or(trace.map(|trace| &trace.path));
+        Repository::new(url, branch.map(String::as_str), path.map_or("", String::as_str))
+    }
+
+    pub fn reader(&self, controller: Controller, repository: Repository) -> Result<Reader, Problem> {
+        let (namespace, secret) = (self.controller_namespace.clone(), self.repo_secret.clone());
+        Ok(Reader { controller, repository: repository.for_controller()?, namespace, secret })
+    }
+}
+
+/// A target's trace, rendered before the work that it records, so that a secret in it stops that work.
+pub struct Trace(Option<(Destination, Contents)>);
+
+impl Trace {
+    pub async fn prepare(site: Site<'_>, is_wanted: bool) -> anyhow::Result<Self> {
+        let Some(destination) = Destination::of(site.stack, site.target)?.filter(|_| is_wanted) else {
+            return Ok(Self(None));
+        };
+        let contents = site.blocking(Contents::of).await??;
+        contents.check_secrets(destination.omit_secrets)?;
+        Ok(Self(Some((destination, contents))))
+    }
+
+    /// A controller would deploy the whole trace, so a run beside apps that it has leaves none.
+    pub async fn unless_handed_over(self, site: Site<'_>, cluster: &Cluster) -> anyhow::Result<Self> {
+        if self.0.is_none() {
+            return Ok(self);
+        }
+        let Some(takeback) = site.ui.unless_interrupted(Takeback::prepare(cluster, site.stack)).await?? else {
+            return Ok(self);
+        };
+        let (controller, name) = (takeback.custody.controller, &site.target.name);
+        site.notice(&format!(
+            "not traced, since {controller} follows the trace; `kswell stack handover -t {name}` updates it"
+        ));
+        Ok(Self(None))
+    }
+
+    /// `cause` is what succeeded, such as `Deploy`.
+    pub async fn leave(&self, site: Site<'_>, cause: &str, entry: &mut Value) -> anyhow::Result<()> {
+        let Some((destination, contents)) = self.0.clone() else { return Ok(()) };
+        let (repository, subject) = (destination.repository.clone(), cause.to_owned());
+        let published =
+            site.ui.blocking(move || destination.record(&contents, &subject)).await?.map_err(|problem| {
+                let message = format!("{} succeeded, but is not in git: {}", cause.to_lowercase(), problem.message);
+                let hint = format!("once that is mended, `kswell stack deploy -t {}` pushes it", site.target.name);
+                Problem { message, ..problem }.hint(hint)
+            })?;
+        published.written.warnings.iter().for_each(|warning| site.ui.printer.warn(warning));
+        entry.put(&["export"], described(&published.export, &published.written));
+        report_commit(site, &published, Some(&repository), entry);
+        Ok(())
+    }
+}
+
+fn report(site: Site<'_>, export: &Export, written: &Written, folder: &str, entry: &mut Value) {
+    written.warnings.iter().for_each(|warning| site.ui.printer.warn(warning));
+    warn_of_gaps(site, export);
+    entry.put(&["export"], described(export, written));
+    let (objects, changed, removed) = (export.objects.len(), written.changed.len(), written.removed.len());
+    let line = format!(
+        "exported {} to {folder}: {} written, {removed} removed",
+        count(objects, "object"),
+        count(changed, "file")
+    );
+    site.ui.printer.result("Export", vec![Text::plain(line)]);
+}
+
+pub fn warn_of_gaps(site: Site<'_>, export: &Export) {
+    let printer = &site.ui.printer;
+    if !export.omitted.is_empty() {
+        let message = format!("{} left out of git, for holding secrets", count(export.omitted.len(), "object"));
+        printer.warn(&Problem::new(message).details(export.omitted.iter().map(ToString::to_string)));
+    }
+    for (limit, objects) in &export.unexpressed {
+        printer.warn(&Problem::new(format!("cannot be expressed: {limit}")).details(listing(objects, 20)));
+    }
+}
+
+pub fn report_commit(site: Site<'_>, published: &Published, pushed_to: Option<&Repository>, entry: &mut Value) {
+    entry.put(&["export", "commit"], published.commit.as_str().into());
+    entry.put(&["export", "pushed"], pushed_to.is_some().into());
+    let commit: String = published.commit.chars().take(12).collect();
+    let line = match (pushed_to, published.is_new) {
+        (Some(repository), true) => format!("traced {} to {repository} as {commit}", site.target.name),
+        (Some(repository), false) => format!("the trace of {} in {repository} is up to date", site.target.name),
+        (None, true) => format!("committed {commit}"),
+        (None, false) => format!("nothing to commit: {commit} holds this export"),
+    };
+    site.ui.printer.result("Git", vec![Text::plain(line)]);
+}
+
+pub fn identities<'a>(ids: impl IntoIterator<Item = &'a ObjectId>) -> Value {
+    ids.into_iter().map(|id| json::object(id, json!({}))).collect()
+}
+
+pub fn described(export: &Export, written: &Written) -> Value {
+    let unexpressed = export.unexpressed.iter().map(|(what, ids)| json!({"what": what, "objects": identities(ids)}));
+    json!({
+        "format": export.index.reader.as_ref().map_or("plain", |reader| reader.controller.key()),
+        "objects": export.objects.len(),
+        "written": written.changed,
+        "removed": written.removed,
+        "omitted": identities(&export.omitted),
+        "unexpressed": unexpressed.collect::<Value>(),
+        "commit": null,
+        "pushed": false,
+    })
+}

@@ -1,0 +1,84 @@
+//! Who has an app that kswell has handed to a GitOps controller.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{AppId, Problem};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Controller {
+    Flux,
+    ArgoCd,
+}
+
+impl Controller {
+    /// As flags and files spell it.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Flux => "flux",
+            Self::ArgoCd => "argocd",
+        }
+    }
+
+    /// The field manager under which it applies.
+    pub fn manager(self) -> &'static str {
+        match self {
+            Self::Flux => "kustomize-controller",
+            Self::ArgoCd => "argocd-controller",
+        }
+    }
+}
+
+impl fmt::Display for Controller {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Flux => "Flux",
+            Self::ArgoCd => "Argo CD",
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Phase {
+    HandingOver,
+    HandedOver,
+    TakingBack,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Custody {
+    pub controller: Controller,
+    pub phase: Phase,
+    /// The stack's name for this cluster.
+    pub target: String,
+    pub repository: String,
+    /// The app that holds the controller's root objects. For a Cluster API target, it is on the management cluster.
+    pub root: AppId,
+}
+
+impl Custody {
+    pub fn refusal(&self, app: &AppId) -> Problem {
+        let Self { target, repository, .. } = self;
+        let problem = Problem::new(format!("app {app} is {self}, so kswell does not deploy, prune or delete it"));
+        let back = format!("`kswell stack takeback -t {target}` returns it to kswell");
+        match self.phase {
+            Phase::HandingOver => problem.hint(format!("`kswell stack handover -t {target}` finishes that")).hint(back),
+            Phase::HandedOver => problem.hint(format!("change it in {repository}")).hint(back),
+            Phase::TakingBack => problem.hint(back),
+        }
+    }
+}
+
+impl fmt::Display for Custody {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let how = match self.phase {
+            Phase::HandingOver => "being handed over to",
+            Phase::HandedOver => "handed over to",
+            Phase::TakingBack => "being taken back from",
+        };
+        write!(f, "{how} {}", self.controller)
+    }
+}

@@ -1,0 +1,137 @@
+//! Says an object's settings in a controller's own annotations, and lists those that it has no words for.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::{Contents, Export};
+use crate::graph::{self, Node};
+use crate::model::custody::Controller::{self, ArgoCd, Flux};
+use crate::model::{FieldPath, Handling, Json, ObjectId, Replace, Segment, kinds};
+use crate::plan::Desired;
+
+const FLUX_PRUNE: &str = "kustomize.toolkit.fluxcd.io/prune";
+const FLUX_FORCE: &str = "kustomize.toolkit.fluxcd.io/force";
+const FLUX_SSA: &str = "kustomize.toolkit.fluxcd.io/ssa";
+const SYNC_WAVE: &str = "argocd.argoproj.io/sync-wave";
+const SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
+/// Every annotation that an export may add to an object.
+pub const ADDED_ANNOTATIONS: [&str; 5] = [FLUX_PRUNE, FLUX_FORCE, FLUX_SSA, SYNC_WAVE, SYNC_OPTIONS];
+/// Argo CD would delete and create these objects at each sync. Their order is in the waves.
+pub const HOOKS: [&str; 2] = ["helm.sh/hook", "argocd.argoproj.io/hook"];
+
+const BOTH: &[Controller] = &[Flux, ArgoCd];
+
+type Limit = (&'static [Controller], fn(&Desired) -> bool, &'static str);
+
+const LIMITS: &[Limit] = &[
+    (BOTH, |it| it.manifest.settings.restart_on_change, "restart-on-change: a change in git restarts no pod"),
+    (BOTH, |it| it.manifest.settings.ready_when.is_some(), "ready-when: the controller's own health checks apply"),
+    (
+        BOTH,
+        |it| it.manifest.body.to_string().contains(|c| matches!(c, '\u{7f}'..='\u{9f}' | '\u{fffe}' | '\u{ffff}')),
+        "control characters from U+007F to U+009F: the controller refuses or changes them",
+    ),
+    (BOTH, |it| it.manifest.settings.nonce, "nonce: the object changes only when git does"),
+    (BOTH, |it| !super::is_written(&it.manifest), "exists or noop: left out, and not waited for"),
+    (
+        BOTH,
+        |it| it.id.key() == kinds::JOB && it.manifest.body.int("/spec/ttlSecondsAfterFinished").is_some(),
+        "a Job that removes itself: the controller runs it again whenever it is gone",
+    ),
+    (
+        &[Flux],
+        |it| !it.manifest.settings.ignore_fields.is_empty(),
+        "ignore-fields: the fields are left out, so Flux does not set them at creation",
+    ),
+    (&[Flux], |it| policy(it) == Replace::Always, "replace: always: Flux replaces only if an immutable field changes"),
+    (
+        &[ArgoCd],
+        |it| policy(it) == Replace::IfImmutable,
+        "replace: if-immutable: Argo CD replaces the object on any change",
+    ),
+    (&[ArgoCd], |it| it.manifest.settings.skip_wait, "wait: \"false\": Argo CD waits for every object of a wave"),
+    (
+        &[ArgoCd],
+        |it| it.manifest.settings.handling == Handling::CreateOnly,
+        "update-strategy: skip: Argo CD updates the object",
+    ),
+    (
+        &[ArgoCd],
+        |it| it.manifest.settings.wait_for_api,
+        "wait-for-api-to-exist: Argo CD retries, but starts no later wave meanwhile",
+    ),
+];
+
+const OUTSIDE: &str = "depends-on an object outside the export: not waited for";
+
+fn policy(object: &Desired) -> Replace {
+    let of_kind = if object.id.key() == kinds::JOB { Replace::IfImmutable } else { Replace::Never };
+    // kswell refuses to replace these, whatever they ask for.
+    let is_kept = object.manifest.settings.keep && object.id.key() != kinds::JOB;
+    let is_barred = is_kept || matches!(object.id.key(), kinds::NAMESPACE | kinds::CRD);
+    if is_barred { Replace::Never } else { object.manifest.settings.replace.unwrap_or(of_kind) }
+}
+
+pub fn all(contents: &Contents, controller: Controller, export: &mut Export) {
+    let graph = &contents.graph;
+    for (node, object) in contents.desired.iter().enumerate().filter(|(_, it)| !super::holds_secret(it)) {
+        let limits = LIMITS.iter().filter(|(of, applies, _)| of.contains(&controller) && applies(object));
+        let is_outside = |(from, _): (usize, _)| matches!(graph.nodes().get(from), Some(Node::External(_)));
+        let outside = graph.predecessors(node).any(is_outside).then_some(OUTSIDE);
+        for limit in limits.map(|(.., limit)| *limit).chain(outside) {
+            export.unexpressed.entry(limit).or_default().insert(object.id.clone());
+        }
+    }
+    let scalers = contents.desired.iter().filter_map(|it| graph::autoscaler_target(&it.id, &it.manifest.body));
+    let autoscaled: BTreeSet<ObjectId> = scalers.collect();
+    let mut kept: BTreeSet<ObjectId> =
+        contents.desired.iter().filter(|it| it.manifest.settings.keep).map(|it| it.id.clone()).collect();
+    // To prune one of these would delete what is not in git.
+    let shelters = export.omitted.iter().map(|id| &id.namespace).chain(&contents.borrowed_namespaces);
+    kept.extend(shelters.map(|name| ObjectId::new(kinds::NAMESPACE, "", name)));
+
+    for exported in &mut export.objects {
+        let (object, body) = (&contents.desired[exported.node], &mut exported.body);
+        remove_fields(body, &object.injected_bundles());
+        if autoscaled.contains(&object.id) {
+            body.cut(&["spec", "replicas"]);
+        }
+        let (keeps, replaces) = (kept.contains(&object.id), policy(object) != Replace::Never);
+        let mut annotations = Vec::new();
+        match controller {
+            Flux => {
+                remove_fields(body, &object.manifest.settings.ignore_fields);
+                let creates_only = object.manifest.settings.handling == Handling::CreateOnly;
+                annotations.extend(keeps.then(|| (FLUX_PRUNE, "disabled".into())));
+                annotations.extend(replaces.then(|| (FLUX_FORCE, "enabled".into())));
+                annotations.extend(creates_only.then(|| (FLUX_SSA, "IfNotPresent".into())));
+            }
+            ArgoCd => {
+                HOOKS.iter().for_each(|hook| drop(body.cut(&["metadata", "annotations", hook])));
+                let wanted = [(keeps, ["Prune=false", "Delete=false"]), (replaces, ["Force=true", "Replace=true"])];
+                let wanted = wanted.into_iter().filter(|(is_wanted, _)| *is_wanted).flat_map(|(_, options)| options);
+                annotations.push((SYNC_WAVE, graph.wave(exported.node).to_string()));
+                annotations.extend(sync_options(body, wanted.collect()).map(|options| (SYNC_OPTIONS, options)));
+            }
+        }
+        annotations.into_iter().for_each(|(key, value)| body.put(&["metadata", "annotations", key], value.into()));
+    }
+}
+
+/// The object's own options, less any that `wanted` sets, followed by those.
+fn sync_options(body: &Value, wanted: Vec<&str>) -> Option<String> {
+    let is_overruled = |own: &str| wanted.iter().any(|option| option.split('=').next() == own.split('=').next());
+    let own = body.annotation(SYNC_OPTIONS).unwrap_or_default().split(',').map(str::trim);
+    let all: Vec<&str> = own.filter(|own| !own.is_empty() && !is_overruled(own)).chain(wanted.clone()).collect();
+    (!wanted.is_empty()).then(|| all.join(","))
+}
+
+/// An item of a list stays, since the others would move.
+pub fn remove_fields(body: &mut Value, paths: &[FieldPath]) {
+    for path in paths.iter().flat_map(|path| path.expand(body)).collect::<Vec<_>>() {
+        if let Some((Segment::Key(key), parent)) = path.0.split_last() {
+            FieldPath(parent.to_vec()).get_mut(body).and_then(|parent| parent.cut(&[key]));
+        }
+    }
+}

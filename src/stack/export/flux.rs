@@ -1,0 +1,111 @@
+//! For Flux: one GitRepository, and a Kustomization with a folder of its own for each unit.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Value, json};
+
+use super::units::{self, Unit, Units};
+use super::{Contents, Export, Exported, Reader, names, yaml};
+use crate::model::Json;
+
+pub fn lay_out(contents: &Contents, reader: &Reader, export: &mut Export) {
+    let units = units::split(contents);
+    let mut members = BTreeMap::<Unit, Vec<&Exported>>::new();
+    export.objects.iter().for_each(|object| members.entry(units.of[object.node]).or_default().push(object));
+    let places = places(contents, members.keys());
+    let homes: BTreeMap<_, _> = export.objects.iter().map(|object| (&object.id, units.of[object.node])).collect();
+
+    let (repository, source) = (&reader.repository, contents.root_name(""));
+    let root = |group: &str, kind: &str, name: &str, spec: Value| {
+        let metadata = json!({"name": name, "namespace": contents.root_namespace(reader)});
+        json!({"apiVersion": format!("{group}.toolkit.fluxcd.io/v1"), "kind": kind, "metadata": metadata, "spec": spec})
+    };
+    let mut spec = json!({"interval": "1m", "url": repository.url, "ref": {"branch": repository.branch}});
+    reader.secret.iter().for_each(|name| spec["secretRef"] = json!({"name": name}));
+    export.roots.push(root("source", "GitRepository", &source, spec));
+
+    // A Namespace that several apps declare is in the folder of the earliest.
+    let mut before = units.before.clone();
+    for (node, object) in contents.written() {
+        let (unit, home) = (units.of[node], homes.get(&object.id).copied());
+        if let Some(home) = home.filter(|home| *home != unit && !leads_to(&before, *home, unit)) {
+            before.entry(unit).or_default().insert(home);
+        }
+    }
+    for (unit, objects) in &members {
+        let (name, folder) = &places[unit];
+        let resources: Vec<String> = objects.iter().map(|object| names::file(&object.id)).collect();
+        for (file, object) in resources.iter().zip(objects) {
+            export.files.insert(format!("{folder}/{file}"), yaml(&object.body));
+        }
+        let listing =
+            json!({"apiVersion": "kustomize.config.k8s.io/v1beta1", "kind": "Kustomization", "resources": resources});
+        export.files.insert(format!("{folder}/kustomization.yaml"), yaml(&listing));
+
+        let mut spec = json!({
+            "interval": "10m",
+            "retryInterval": "30s",
+            "timeout": "10m",
+            "sourceRef": {"kind": "GitRepository", "name": source},
+            "path": format!("./{}", repository.join(folder)),
+            "prune": true,
+            "deletionPolicy": "Orphan",
+        });
+        add_waiting(&mut spec, contents, &units, objects);
+        let earlier = reach(&before, *unit, |other| !places.contains_key(other));
+        let earlier: Vec<Value> =
+            earlier.iter().filter_map(|it| places.get(it)).map(|it| json!({"name": it.0})).collect();
+        if !earlier.is_empty() {
+            spec["dependsOn"] = earlier.into();
+        }
+        if let Some((_, cluster)) = &contents.workload_cluster {
+            spec["kubeConfig"] = json!({"secretRef": {"name": format!("{cluster}-kubeconfig"), "key": "value"}});
+        }
+        export.roots.push(root("kustomize", "Kustomization", name, spec));
+    }
+}
+
+/// Each unit's Kustomization and folder.
+fn places<'a>(contents: &Contents, units: impl Iterator<Item = &'a Unit>) -> BTreeMap<Unit, (String, String)> {
+    let (mut places, mut taken) = (BTreeMap::<Unit, (String, String)>::new(), BTreeSet::new());
+    for unit in units {
+        let app = &contents.apps[unit.app].0.name;
+        let (name, folder) = match places.keys().filter(|other| other.app == unit.app).count() + 1 {
+            1 => (contents.root_name(&format!("-{app}")), format!("apps/{app}")),
+            step => (contents.root_name(&format!("-{app}-step-{step}")), format!("apps/{app}/step-{step}")),
+        };
+        let name = if taken.insert(name.clone()) { name } else { names::distinct_label(&name, &folder) };
+        places.insert(*unit, (name, folder));
+    }
+    places
+}
+
+/// `wait` would wait for every object, so a unit with an exception lists the others.
+fn add_waiting(spec: &mut Value, contents: &Contents, units: &Units, objects: &[&Exported]) {
+    let check = |object: &&&Exported| {
+        let mut check =
+            json!({"apiVersion": object.body.text("/apiVersion"), "kind": object.id.kind, "name": object.id.name});
+        if !object.id.namespace.is_empty() {
+            check["namespace"] = object.id.namespace.as_str().into();
+        }
+        check
+    };
+    let awaited: Vec<_> = objects.iter().filter(|object| !units.is_passed_over(contents, object.node)).collect();
+    spec["wait"] = (awaited.len() == objects.len()).into();
+    if !awaited.is_empty() && awaited.len() < objects.len() {
+        spec["healthChecks"] = awaited.iter().map(check).collect();
+    }
+}
+
+/// The units just before `unit`, and those before any that `looks_past` accepts.
+fn reach(before: &BTreeMap<Unit, BTreeSet<Unit>>, unit: Unit, looks_past: impl Fn(&Unit) -> bool) -> BTreeSet<Unit> {
+    let (mut found, mut ahead) = (BTreeSet::new(), vec![unit]);
+    while let Some(next) = ahead.pop() {
+        ahead.extend(before.get(&next).into_iter().flatten().filter(|it| found.insert(**it) && looks_past(it)));
+    }
+    found
+}
+
+fn leads_to(before: &BTreeMap<Unit, BTreeSet<Unit>>, from: Unit, to: Unit) -> bool {
+    reach(before, from, |_| true).contains(&to)
+}

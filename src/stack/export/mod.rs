@@ -1,0 +1,254 @@
+//! A target's manifests as files for git: as they are, or arranged for Flux or Argo CD. `docs/gitops.md` states
+//! the rules. Rendering needs no cluster, and only `folder` writes.
+
+mod adapt;
+mod argo;
+mod flux;
+mod folder;
+mod names;
+mod repository;
+#[cfg(test)]
+mod tests;
+mod units;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub use self::adapt::{ADDED_ANNOTATIONS, HOOKS, remove_fields};
+pub use self::folder::{INDEX, Index, Written, write};
+pub use self::repository::Repository;
+use super::{Place, Secrets, Stack, Target, resolve_offline};
+use crate::graph::Graph;
+use crate::model::custody::Controller;
+use crate::model::{AppId, Handling, Json, Manifest, ObjectId, Problem, Problems, count, kinds};
+use crate::plan::{self, AppRequest, Desired, Request};
+use crate::{manifest, source};
+
+/// The controller that an export is arranged for, and how it finds the export.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Reader {
+    pub controller: Controller,
+    #[serde(flatten)]
+    pub repository: Repository,
+    /// Holds the root objects. `None` leaves the choice to the controller and the target.
+    pub namespace: Option<String>,
+    /// The Secret with the repository's credentials.
+    pub secret: Option<String>,
+}
+
+/// A target's objects and their order, with stand-ins for its `fromEnv` vars.
+#[derive(Clone)]
+pub struct Contents {
+    pub stack: String,
+    pub target: String,
+    /// Each app's source digest, in the order that `Desired::app` counts.
+    pub apps: Vec<(AppId, String)>,
+    pub desired: Vec<Desired>,
+    pub warnings: Vec<Problem>,
+    graph: Graph,
+    /// Namespaces that no source declares, and the one that holds the records.
+    borrowed_namespaces: BTreeSet<String>,
+    /// The name and the content of the eksctl or kind file.
+    cluster_config: Option<(&'static str, Vec<u8>)>,
+    /// The namespace and the name of a Cluster API target's Cluster.
+    workload_cluster: Option<(String, String)>,
+}
+
+pub struct Export {
+    pub index: Index,
+    /// By path within the folder.
+    pub files: BTreeMap<String, Vec<u8>>,
+    pub objects: Vec<Exported>,
+    /// What tells the controller to read the export.
+    pub roots: Vec<Value>,
+    /// Left out, since they hold secrets.
+    pub omitted: Vec<ObjectId>,
+    /// Each thing that the format cannot say, with the objects that ask for it.
+    pub unexpressed: BTreeMap<&'static str, BTreeSet<ObjectId>>,
+}
+
+pub struct Exported {
+    /// An index into `Contents::desired`, and a node of the graph.
+    pub node: usize,
+    pub id: ObjectId,
+    pub body: Value,
+}
+
+impl Contents {
+    pub fn of(stack: &Stack, target: &Target) -> Result<Self, Problems> {
+        let resolved = resolve_offline(stack, target, Secrets::Withheld)?;
+        let (mut apps, mut warnings) = (Vec::new(), Vec::new());
+        let mut request = Request { needs: resolved.needs, ..Request::default() };
+        let mut borrowed_namespaces = BTreeSet::from([stack.namespace.clone()]);
+        for app in resolved.apps {
+            let id = AppId::new(&stack.namespace, &app.name);
+            borrowed_namespaces.extend(app.implies_namespace.then_some(app.namespace));
+            warnings.extend(app.warnings);
+            apps.push((id.clone(), app.source.public));
+            request.apps.push(AppRequest::deploy(id, app.manifests));
+        }
+        // A controller would take an empty folder for an order to prune.
+        let empty = request.apps.iter().filter(|app| app.manifests.is_empty()).map(|app| {
+            Problem::new(format!("app {} holds no objects", app.id.name))
+                .at(&stack.at(&format!("apps.{}", app.id.name)))
+                .hint("check its path, or remove it from the stack")
+        });
+        Problems::unless(empty.collect(), ())?;
+        let (desired, graph) = plan::offline_graph(&request)?;
+        let field = |key: &str| format!("targets.{}.{key}", target.name);
+        let config = |name, written: &str, key: &str| -> Result<_, Problem> {
+            Ok(Some((name, source::read_file(&stack.path(target, written, &field(key))?)?)))
+        };
+        let (cluster_config, workload_cluster) = match &target.place {
+            Place::Eksctl { config: written } => (config("eksctl.yaml", written, "eksctl.config")?, None),
+            Place::Kind { config: Some(written), .. } => (config("kind.yaml", written, "kind.config")?, None),
+            Place::ClusterApi { namespace, name, .. } => {
+                let text = |written| stack.text(target, written, &field("clusterApi"));
+                (None, Some((text(namespace)?, text(name)?)))
+            }
+            _ => (None, None),
+        };
+        let (stack, target) = (stack.name.clone(), target.name.clone());
+        Ok(Self {
+            stack,
+            target,
+            apps,
+            desired,
+            warnings,
+            graph,
+            borrowed_namespaces,
+            cluster_config,
+            workload_cluster,
+        })
+    }
+
+    /// The name of the GitRepository or the Application, with which the other root objects' names start.
+    pub fn root_name(&self, suffix: &str) -> String {
+        names::label(&format!("{}-{}{suffix}", self.stack, self.target))
+    }
+
+    pub fn root_namespace(&self, reader: &Reader) -> String {
+        match (reader.controller, &self.workload_cluster, &reader.namespace) {
+            // A Kustomization can name only a kubeconfig Secret that is beside it.
+            (Controller::Flux, Some((namespace, _)), _) | (_, _, Some(namespace)) => namespace.clone(),
+            (Controller::Flux, ..) => "flux-system".into(),
+            (Controller::ArgoCd, ..) => "argocd".into(),
+        }
+    }
+
+    /// Whether this is a Namespace that may well exist without being any app's.
+    pub fn is_borrowed(&self, id: &ObjectId) -> bool {
+        id.key() == kinds::NAMESPACE && self.borrowed_namespaces.contains(&id.name)
+    }
+
+    /// Whether an export of this target, now or earlier, could have a root object of this name.
+    pub fn is_root_name(&self, name: &str) -> bool {
+        name.starts_with(&names::start(&format!("{}-{}", self.stack, self.target)))
+    }
+
+    /// The app that a handover keeps the root objects in.
+    pub fn root_app(&self, reader: &Reader) -> AppId {
+        AppId::new(&self.root_namespace(reader), &self.root_name("-gitops"))
+    }
+
+    /// Fails if an object holds a secret, unless those are to be left out.
+    pub fn check_secrets(&self, omit_secrets: bool) -> Result<(), Problem> {
+        let holders: Vec<&Desired> = self.written().map(|(_, object)| object).filter(|it| holds_secret(it)).collect();
+        if omit_secrets || holders.is_empty() {
+            return Ok(());
+        }
+        let line = |object: &&Desired| {
+            let what = if object.manifest.sensitive.is_empty() { "plaintext values" } else { "a `fromEnv` var" };
+            format!("{} ({}) holds {what}", object.id, object.manifest.origin)
+        };
+        let (target, number) = (&self.target, count(holders.len(), "object"));
+        Err(Problem::new(format!("the export of target {target} would put the secrets of {number} in git"))
+            .details(holders.iter().map(line))
+            .hint("--omit-secrets, or `omitSecrets: true` under `trace`, leaves them in the cluster and out of git")
+            .hint("or declare them as SealedSecrets or ExternalSecrets"))
+    }
+
+    /// The objects that a deploy writes.
+    pub fn written(&self) -> impl Iterator<Item = (usize, &Desired)> {
+        self.desired.iter().enumerate().filter(|(_, object)| is_written(&object.manifest))
+    }
+
+    /// With no `reader`, the objects are as the sources have them.
+    pub fn export(&self, reader: Option<&Reader>, omit_secrets: bool) -> Result<Export, Problem> {
+        self.check_secrets(omit_secrets)?;
+        let (omitted, public): (Vec<_>, Vec<_>) = self.written().partition(|(_, object)| holds_secret(object));
+        let mut export = Export {
+            index: Index::new(self, reader, omit_secrets),
+            files: BTreeMap::new(),
+            objects: self.once_each(public),
+            roots: Vec::new(),
+            omitted: omitted.into_iter().map(|(_, object)| object.id.clone()).collect(),
+            unexpressed: BTreeMap::new(),
+        };
+        match reader {
+            None => self.lay_out_by_app(&mut export),
+            Some(reader) => {
+                adapt::all(self, reader.controller, &mut export);
+                match reader.controller {
+                    Controller::Flux => flux::lay_out(self, reader, &mut export),
+                    Controller::ArgoCd => argo::lay_out(self, reader, &mut export),
+                }
+                for root in &export.roots {
+                    let path = format!("{}/{}", reader.controller.key(), names::file(&ObjectId::of(root)));
+                    export.files.insert(path, yaml(root));
+                }
+            }
+        }
+        export.files.extend(self.cluster_config.clone().map(|(name, bytes)| (format!("cluster/{name}"), bytes)));
+        export.index.omitted = export.omitted.iter().map(ToString::to_string).collect();
+        export.index.files = export.files.keys().cloned().collect();
+        Ok(export)
+    }
+
+    /// Several apps may declare a Namespace. The earliest gets it, with the labels and annotations of all.
+    fn once_each(&self, mut objects: Vec<(usize, &Desired)>) -> Vec<Exported> {
+        objects.sort_by_key(|(node, _)| self.graph.wave(*node));
+        let mut exported = BTreeMap::<&ObjectId, Exported>::new();
+        for (node, object) in objects {
+            let body = object.declared();
+            let Some(first) = exported.get_mut(&object.id) else {
+                exported.insert(&object.id, Exported { node, id: object.id.clone(), body });
+                continue;
+            };
+            for map in ["labels", "annotations"] {
+                for (key, value) in body["metadata"][map].entries("") {
+                    first.body.put(&["metadata", map, key], value.clone());
+                }
+            }
+        }
+        exported.into_values().collect()
+    }
+
+    fn app_name(&self, node: usize) -> &str {
+        &self.apps[self.desired[node].app].0.name
+    }
+
+    fn lay_out_by_app(&self, export: &mut Export) {
+        for object in &export.objects {
+            let path = format!("apps/{}/{}", self.app_name(object.node), names::file(&object.id));
+            export.files.insert(path, yaml(&object.body));
+        }
+    }
+}
+
+fn yaml(value: &Value) -> Vec<u8> {
+    manifest::to_yaml(value).into_bytes()
+}
+
+fn is_written(manifest: &Manifest) -> bool {
+    !matches!(manifest.settings.handling, Handling::Exists | Handling::Ignore)
+}
+
+/// A Secret with no values is for a controller to fill, as with a service account's token.
+fn holds_secret(object: &Desired) -> bool {
+    let has_values = || object.manifest.body.entries("/data").any(|(_, value)| value != "");
+    !object.manifest.sensitive.is_empty() || (object.id.key() == kinds::SECRET && has_values())
+}

@@ -1,0 +1,228 @@
+//! The steps of a handover: check, record the intent, wait for the controller, let go.
+
+use std::collections::{HashMap, HashSet};
+use std::time::Duration;
+
+use futures::future::{join_all, try_join_all};
+use serde_json::Value;
+
+use super::survey::Member;
+use super::{Address, fields, managers};
+use crate::cluster::Cluster;
+use crate::engine::{self, Holding};
+use crate::model::custody::{Controller, Custody, Phase};
+use crate::model::record::{Outcome, Record};
+use crate::model::{Api, AppId, Json, ObjectId, Problem, Problems, Selection, count, listing, marks};
+use crate::stack::export::{Contents, Export, Reader};
+
+const FIRST_PAUSE: Duration = Duration::from_millis(200);
+const LONGEST_PAUSE: Duration = Duration::from_secs(5);
+
+pub struct Handover<'a> {
+    pub(super) contents: &'a Contents,
+    pub(super) export: &'a Export,
+    pub custody: Custody,
+    pub apps: Vec<AppId>,
+    /// As they were read.
+    pub records: Vec<Option<Record>>,
+    members: Vec<Member>,
+    /// Recorded objects that the export lacks, which stay as kswell left them.
+    pub staying: Vec<ObjectId>,
+}
+
+fn phase(record: Option<&Record>) -> Option<Phase> {
+    Some(record?.summary.custody.as_ref()?.phase)
+}
+
+impl<'a> Handover<'a> {
+    /// Writes nothing.
+    pub async fn prepare(
+        cluster: &Cluster,
+        contents: &'a Contents,
+        reader: &Reader,
+        export: &'a Export,
+    ) -> Result<Self, Problems> {
+        let apps: Vec<AppId> = contents.apps.iter().map(|(app, _)| app.clone()).collect();
+        let (catalog, records) = futures::try_join!(cluster.catalog(), engine::records(cluster, &apps))?;
+        let custody = Custody {
+            controller: reader.controller,
+            phase: Phase::HandingOver,
+            target: contents.target.clone(),
+            repository: reader.repository.url.clone(),
+            root: contents.root_app(reader),
+        };
+        let mut handover = Self { contents, export, custody, apps, records, members: Vec::new(), staying: Vec::new() };
+        Problems::unless((0..handover.apps.len()).filter_map(|app| handover.unfit(app)).collect(), ())?;
+
+        let surveys = export.objects.iter().filter_map(|object| {
+            let record = handover.records[contents.desired[object.node].app].as_ref();
+            let record = record.filter(|_| phase(record) != Some(Phase::HandedOver))?;
+            Some(handover.survey(cluster, &catalog, object, record))
+        });
+        let (mut members, mut problems) = (Vec::new(), Vec::new());
+        for survey in join_all(surveys).await {
+            members.extend(survey.map_err(|problem| problems.push(problem)).ok().flatten());
+        }
+        handover.members = Problems::unless(problems, members)?;
+        let located = export.objects.iter().filter_map(|object| Address::of(&catalog, &object.id, ""));
+        let exported: HashSet<ObjectId> = located.map(|address| address.id).collect();
+        let pending = handover.records.iter().flatten().filter(|record| phase(Some(record)) != Some(Phase::HandedOver));
+        let staying = pending.flat_map(|record| record.entries.keys()).filter(|id| !exported.contains(id));
+        handover.staying = staying.cloned().collect();
+        Ok(handover)
+    }
+
+    fn unfit(&self, app: usize) -> Option<Problem> {
+        let (id, wanted) = (&self.apps[app], &self.custody);
+        let deploy_first = |what: String| {
+            let hint = format!("`kswell stack deploy -t {}` first", wanted.target);
+            Some(Problem::new(format!("app {id} {what}")).hint(hint))
+        };
+        let Some(summary) = self.records[app].as_ref().map(|record| &record.summary) else {
+            // Once the target is the controller's, it installs the apps that join the stack.
+            let is_theirs = self.records.iter().any(|record| phase(record.as_ref()) == Some(Phase::HandedOver));
+            return if is_theirs { None } else { deploy_first("is not deployed".into()) };
+        };
+        match (&summary.custody, &summary.provenance.stack) {
+            (_, stack) if stack.as_ref() != Some(&self.contents.stack) => {
+                deploy_first(format!("was not deployed by stack {}", self.contents.stack))
+            }
+            (Some(custody), _)
+                if custody.phase == Phase::TakingBack
+                    || (custody.controller, &custody.root) != (wanted.controller, &wanted.root) =>
+            {
+                let problem = Problem::new(format!("app {id} is {custody}, through app {}", custody.root));
+                Some(problem.hint(format!("`kswell stack takeback -t {}` first", wanted.target)))
+            }
+            (None, _) if !summary.outcome.is_success() => {
+                deploy_first(format!("is not fully deployed: its last run is marked {}", summary.outcome.as_str()))
+            }
+            _ => None,
+        }
+    }
+
+    /// How many objects are still to change hands.
+    pub fn size(&self) -> usize {
+        self.members.len()
+    }
+
+    /// From here on, kswell leaves the apps alone.
+    pub async fn begin(&self, holding: &mut Holding<'_>) -> Result<(), Problem> {
+        self.mark(holding, Phase::HandingOver).await?;
+        let (cluster, controller) = (&holding.cluster, self.custody.controller);
+        // Argo CD would recreate these merely to annotate them. With its annotations in place, it finds them in sync.
+        let replaceable = self.members.iter().filter(|member| {
+            let options = member.body.annotation("argocd.argoproj.io/sync-options").unwrap_or_default();
+            controller == Controller::ArgoCd && options.contains("Replace=true")
+        });
+        let primed = replaceable.map(async |Member { address: address @ Address { id, resource }, body }| {
+            if address.read(cluster).await?.is_none_or(|live| fields::is_managed(&live, controller)) {
+                return Ok(());
+            }
+            let tracking =
+                format!("{}:{}/{}:{}/{}", self.contents.root_name(""), id.group, id.kind, id.namespace, id.name);
+            let mut body = body.clone();
+            body.put(&["metadata", "annotations", fields::ARGO_TRACKING], tracking.into());
+            let applied = cluster.apply(resource, &body, controller.manager(), false).await;
+            applied.map(drop).map_err(|failure| cluster.explain(&format!("cannot annotate {id}"), &failure))
+        });
+        try_join_all(primed).await.map(drop)
+    }
+
+    async fn mark(&self, holding: &mut Holding<'_>, wanted: Phase) -> Result<(), Problem> {
+        for (app, record) in self.records.iter().enumerate() {
+            let is_theirs = record.is_none() || phase(record.as_ref()) == Some(Phase::HandedOver);
+            let mut record = record.clone().unwrap_or_else(|| {
+                let mut record = Record::default();
+                record.summary.provenance.stack = Some(self.contents.stack.clone());
+                (record.summary.outcome, record.summary.updated) = (Outcome::Succeeded, Some(jiff::Timestamp::now()));
+                record
+            });
+            let phase = if is_theirs { Phase::HandedOver } else { wanted };
+            record.summary.custody = Some(Custody { phase, ..self.custody.clone() });
+            holding.save(app, &record).await?;
+        }
+        Ok(())
+    }
+
+    /// Returns once the controller manages every object. `report` hears what is left, and what the root objects say.
+    pub async fn wait(
+        &self,
+        cluster: &Cluster,
+        home: &Cluster,
+        mut report: impl FnMut(Problem),
+    ) -> Result<(), Problem> {
+        let (controller, catalog) = (self.custody.controller, home.catalog().await?);
+        let (mut left, mut pause): (Vec<&Address>, _) =
+            (self.members.iter().map(|it| &it.address).collect(), FIRST_PAUSE);
+        loop {
+            left = unmanaged(cluster, left, controller).await?;
+            if left.is_empty() {
+                return Ok(());
+            }
+            let roots = self.export.roots.iter();
+            let roots = roots.filter_map(|root| Address::of(&catalog, &ObjectId::of(root), &Api::of(root).version));
+            let roots = join_all(roots.map(async |root| root.read(home).await.ok().flatten())).await;
+            report(
+                Problem::new(format!("waiting for {controller} to manage {}", count(left.len(), "object")))
+                    .details(listing(left.iter().map(|address| &address.id), 5))
+                    .details(listing(roots.iter().flatten().filter_map(complaint), 5)),
+            );
+            tokio::time::sleep(pause).await;
+            pause = (pause * 2).min(LONGEST_PAUSE);
+        }
+    }
+
+    /// Removes kswell's field ownership, so that a field that leaves git leaves the cluster.
+    pub async fn finish(&self, holding: &mut Holding<'_>) -> Result<(), Problem> {
+        let (own, controller, cluster) = (managers(&self.apps), self.custody.controller, &holding.cluster);
+        let releases = self.members.iter().map(async |Member { address, .. }| {
+            match address.amend(cluster, controller.manager(), |live| fields::release(live, &own, controller)).await? {
+                Some(live) if !fields::is_managed(&live, controller) => {
+                    Err(Problem::new(format!("{controller} no longer manages {}", address.id)))
+                }
+                _ => Ok(()),
+            }
+        });
+        join_all(releases).await.into_iter().collect::<Result<(), _>>()?;
+        self.mark(holding, Phase::HandedOver).await
+    }
+}
+
+/// One list for each kind and namespace. An object that it does not show is read alone.
+async fn unmanaged<'a>(
+    cluster: &Cluster,
+    addresses: Vec<&'a Address>,
+    controller: Controller,
+) -> Result<Vec<&'a Address>, Problem> {
+    let places: HashSet<_> = addresses.iter().map(|it| (&it.resource, &it.id.namespace)).collect();
+    let lists = places.into_iter().map(async |(resource, namespace)| {
+        let selection = Selection::new(resource.clone(), namespace).labelled(marks::APP_LABEL).metadata_only();
+        cluster.list(&selection).await.unwrap_or_default()
+    });
+    let listed: HashMap<ObjectId, Value> =
+        join_all(lists).await.into_iter().flatten().map(|live| (ObjectId::of(&live), live)).collect();
+    let checks = addresses.into_iter().map(async |address| {
+        let is_managed = match listed.get(&address.id) {
+            Some(live) => fields::is_managed(live, controller),
+            None => address.read(cluster).await?.is_some_and(|live| fields::is_managed(&live, controller)),
+        };
+        Ok::<_, Problem>((!is_managed).then_some(address))
+    });
+    Ok(try_join_all(checks).await?.into_iter().flatten().collect())
+}
+
+/// Why a root object has not done its work, in the controller's words.
+fn complaint(root: &Value) -> Option<String> {
+    let conditions = root.items("/status/conditions");
+    let is_trouble = |it: &&Value| match it.text("/type") {
+        "Ready" => it.text("/status") != "True",
+        kind => kind.ends_with("Error"),
+    };
+    let message = match conditions.iter().find(is_trouble) {
+        Some(condition) => condition.text("/message"),
+        None if conditions.is_empty() && root.at("/status/sync").is_null() => "no controller has seen it yet",
+        None => root.text("/status/operationState/message"),
+    };
+    (!message.is_empty()).then(|| format!("{}: {message}", ObjectId::of(root)))
+}

@@ -1,0 +1,74 @@
+//! Makes sure, before anything is written, that the controller's first apply will change no value.
+
+use serde_json::Value;
+
+use super::{Address, Handover, fields};
+use crate::cluster::Cluster;
+use crate::model::custody::Controller;
+use crate::model::record::Record;
+use crate::model::{Api, Catalog, Handling, Json, Problem, listing, marks};
+use crate::stack::export::{Exported, remove_fields};
+
+/// An object that the controller is to take.
+pub(super) struct Member {
+    pub address: Address,
+    /// What the controller will apply.
+    pub body: Value,
+}
+
+impl Handover<'_> {
+    /// `None` for an object that the controller will not apply, or that there is nothing of to hand over.
+    pub(super) async fn survey(
+        &self,
+        cluster: &Cluster,
+        catalog: &Catalog,
+        exported: &Exported,
+        record: &Record,
+    ) -> Result<Option<Member>, Problem> {
+        let (object, controller) = (&self.contents.desired[exported.node], self.custody.controller);
+        let undeployed = |what: &str| {
+            Problem::new(format!("{} {what}", object.id))
+                .at(&object.manifest.origin)
+                .hint(format!("`kswell stack deploy -t {}` first, with the same vars", self.custody.target))
+        };
+        let address = Address::of(catalog, &exported.id, &Api::of(&exported.body).version);
+        let address = address.ok_or_else(|| undeployed("is of a kind that the cluster does not serve"))?;
+        let entry = record.entries.get(&address.id);
+        if entry.is_none() && !self.contents.is_borrowed(&address.id) {
+            return Err(undeployed("is in the export, but not deployed"));
+        }
+        let live = match address.read(cluster).await? {
+            _ if entry.is_some_and(|entry| entry.removes_itself) => return Ok(None),
+            Some(live) if !live.is_terminating() => live,
+            _ => return Err(undeployed("is missing from the cluster")),
+        };
+        let is_ours = |(by, name): &(Controller, &str)| {
+            *by == controller && self.export.roots.iter().any(|root| root.name() == *name)
+        };
+        if let Some((by, name)) = fields::tracker(&live).filter(|tracker| !is_ours(tracker)) {
+            return Err(Problem::new(format!("{} is already managed by {by}, as part of {name}", object.id))
+                .at(&object.manifest.origin)
+                .hint("take it out of that controller's care first, or the two would undo each other"));
+        }
+        if controller == Controller::Flux && object.manifest.settings.handling == Handling::CreateOnly {
+            return Ok(None);
+        }
+        let mut body = exported.body.clone();
+        remove_fields(&mut body, &object.manifest.settings.ignore_fields);
+        if !address.resource.namespaced {
+            body.cut(&["metadata", "namespace"]);
+        }
+        if !fields::is_managed(&live, controller) {
+            let tried = cluster.apply(&address.resource, &body, controller.manager(), true).await;
+            let tried =
+                tried.map_err(|failure| undeployed(&format!("cannot be applied as it is exported: {failure}")))?;
+            let own = marks::manager(&self.apps[object.app]);
+            let paths = fields::departures(object, &live, &tried.object, &own, controller);
+            if !paths.is_empty() {
+                return Err(undeployed("is not as the export has it, and a handover changes no value")
+                    .details(listing(paths, 8)));
+            }
+        }
+        Ok(Some(Member { address, body }))
+    }
+}

@@ -1,0 +1,242 @@
+//! What Flux and Argo CD are told.
+
+use super::*;
+use crate::support::test_data;
+
+pub fn crd(kind: &str, plural: &str) -> String {
+    let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
+    let versions = json!([{"name": "v1", "served": true, "storage": true, "schema": schema}]);
+    let spec = json!({"group": "example.com", "scope": "Namespaced", "names": {"kind": kind, "plural": plural}, "versions": versions});
+    let metadata = json!({"name": format!("{plural}.example.com")});
+    json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": metadata, "spec": spec}).to_string()
+}
+
+fn platform(world: &World) {
+    world.write(
+        "kswell.yaml",
+        "
+        version: 1
+        name: p
+        apps:
+          base: {path: base, namespace: shop}
+          shop: {path: shop, namespace: shop, needs: [base]}
+          policy: {path: policy, namespace: policy}
+          late: {path: late, namespace: shop}
+        targets:
+          prod: {context: prod}
+          tenant: {clusterApi: {context: management, namespace: $NS, name: acme}}
+    ",
+    );
+    world.write("base/crd.json", crd("Widget", "widgets"));
+    world.write(
+        "base/kept.yaml",
+        config_map("kept", "kswell.dev/keep: 'true', argocd.argoproj.io/sync-options: 'Validate=false,Prune=true'"),
+    );
+    world.write("shop/10-database/all.yaml", deployment("database", ""));
+    world.write(
+        "shop/20-web/all.yaml",
+        deployment("web", "")
+            .replace("{name: web}", "{name: web, annotations: {kswell.dev/ignore-fields: /spec/replicas}}")
+            + "  replicas: 2\n",
+    );
+    world.write(
+        "shop/20-web/config.yaml",
+        config_map("renewed", "kswell.dev/replace: if-immutable, kswell.dev/restart-on-change: 'true'"),
+    );
+    world.write("policy/backend.yaml", deployment("judge", ""));
+    world.write(
+        "policy/rest.yaml",
+        "
+        {apiVersion: v1, kind: Service, metadata: {name: judge}, spec: {selector: {app: judge}, ports: [{port: 443}]}}
+        ---
+        {apiVersion: other.example.com/v1, kind: Rule, metadata: {name: first}}
+        ---
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: ValidatingWebhookConfiguration
+        metadata: {name: judge}
+        webhooks:
+          - name: judge.example.com
+            clientConfig: {service: {namespace: policy, name: judge}, caBundle: Cg==}
+            rules: [{apiGroups: [other.example.com], apiVersions: [v1], resources: ['*'], operations: ['*']}]
+    ",
+    );
+    world.write("late/all.yaml", deployment("installer", "") + "---\n{apiVersion: late.example.com/v1, kind: Thing, metadata: {name: a, annotations: {kswell.dev/wait-for-api-to-exist: ''}}}");
+}
+
+/// The Kustomization whose folder holds the file, and every one that comes before it.
+fn order(world: &World, file: &str) -> (String, Vec<String>) {
+    let roots = objects_in(world, "out/flux");
+    let holds = |root: &&Value| {
+        root["spec"]["path"].as_str().is_some_and(|path| world.path("out").join(path).join(file).exists())
+    };
+    let name = |root: &Value| root["metadata"]["name"].as_str().unwrap().to_owned();
+    let own = name(roots.iter().find(holds).expect(file));
+    let (mut before, mut ahead) = (Vec::new(), vec![own.clone()]);
+    while let Some(next) = ahead.pop() {
+        let root = roots.iter().find(|root| name(root) == next).expect(&next);
+        for earlier in
+            root["spec"]["dependsOn"].as_array().into_iter().flatten().map(|it| it["name"].as_str().unwrap().to_owned())
+        {
+            assert_ne!(earlier, own, "a cycle");
+            if !before.contains(&earlier) {
+                before.push(earlier.clone());
+                ahead.push(earlier);
+            }
+        }
+    }
+    (own, before)
+}
+
+#[track_caller]
+fn assert_before(world: &World, earlier: &str, later: &str) {
+    let [(first, _), (_, before)] = [earlier, later].map(|stem| order(world, &format!("{stem}.yaml")));
+    assert!(before.contains(&first), "{first} is not among {before:?}");
+}
+
+fn exported(world: &World, file: &str) -> Value {
+    let (_, text) = tree(&world.path("out/apps")).into_iter().find(|(name, _)| name.ends_with(file)).expect(file);
+    serde_yaml::from_str(&text).unwrap()
+}
+
+#[test]
+fn flux_keeps_the_order_and_the_settings_and_accepts_the_root_objects() {
+    let world = World::shared();
+    platform(&world);
+    let export = format!("stack export --format flux --repo {URL} --repo-secret token --controller-namespace $NS");
+    let outcome = world.kswell(&format!("{export} -t prod --out out")).succeeds();
+    outcome.says_in_order(&[
+        "cannot be expressed: ignore-fields",
+        "Deployment shop/web",
+        "restart-on-change",
+        "ConfigMap shop/renewed",
+    ]);
+    assert_before(&world, "configmap_shop_kept", "deployment.apps_shop_database");
+    assert_before(&world, "deployment.apps_shop_database", "deployment.apps_shop_web");
+    assert_before(&world, "deployment.apps_policy_judge", "rule.other.example.com_policy_first");
+    assert_before(&world, "deployment.apps_shop_installer", "thing.late.example.com_shop_a");
+    assert_before(&world, "namespace_shop", "deployment.apps_shop_installer");
+    let annotation = |file: &str, key: &str| {
+        exported(&world, file)["metadata"]["annotations"][format!("kustomize.toolkit.fluxcd.io/{key}")].clone()
+    };
+    assert_eq!([annotation("_kept.yaml", "prune"), annotation("_renewed.yaml", "force")], ["disabled", "enabled"]);
+    assert_eq!(annotation("_web.yaml", "prune"), Value::Null);
+    assert_eq!(exported(&world, "_web.yaml")["spec"].get("replicas"), None);
+    assert_eq!(exported(&world, "k8s.io_judge.yaml")["webhooks"][0]["clientConfig"].get("caBundle"), None);
+    assert_eq!(tree(&world.path("out")).keys().filter(|name| name.ends_with("namespace_shop.yaml")).count(), 1);
+
+    world.kswell(&format!("{export} -t tenant --out tenant")).succeeds();
+    let Some(crds) = flux_crds(&world) else { return };
+    install(&world, &crds);
+    objects_in(&world, "out/flux")
+        .iter()
+        .chain(&objects_in(&world, "tenant/flux"))
+        .for_each(|root| drop(world.api().apply(root)));
+    assert_eq!(world.api().get("GitRepository", "p-prod")["spec"]["secretRef"]["name"], "token");
+    let base = world.api().get("Kustomization", "p-tenant-base")["spec"].clone();
+    assert_eq!([&base["wait"], &base["prune"]], [true, true]);
+    assert_eq!(base["kubeConfig"], json!({"secretRef": {"name": "acme-kubeconfig", "key": "value"}}));
+}
+
+#[test]
+fn flux_does_not_wait_for_a_claim_that_only_a_later_step_binds_and_a_move_is_announced() {
+    let world = World::offline();
+    super::export::simple_stack(&world, "context: prod");
+    let export = format!("stack export -t prod --out out --format flux --repo {URL}");
+    let web = deployment("web", "volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]");
+    world.write("shop/web.yaml", &web).write("shop/first.yaml", deployment("first", ""));
+    world.write("shop/data.yaml", "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}}");
+    world.kswell(&export).succeeds();
+    assert_eq!(objects_in(&world, "out/flux").len(), 2, "one Kustomization is enough");
+    world.write(
+        "shop/web.yaml",
+        web.replace("{name: web}", "{name: web, annotations: {kswell.dev/depends-on: Deployment/first}}"),
+    );
+    world.kswell(&export).succeeds().says_in_order(&["1 object moved to another Kustomization", "Deployment shop/web"]);
+    let roots = objects_in(&world, "out/flux");
+    let first = &roots.iter().find(|root| root["metadata"]["name"] == "platform-prod-shop").unwrap()["spec"];
+    let checked: Vec<&Value> = first["healthChecks"].as_array().unwrap().iter().map(|check| &check["name"]).collect();
+    assert!(
+        first["wait"] == false && checked.contains(&&json!("first")) && !checked.contains(&&json!("data")),
+        "{first}"
+    );
+}
+
+#[test]
+fn apps_that_need_each_others_objects_give_no_cycle() {
+    let world = World::offline();
+    world.write(
+        "kswell.yaml",
+        "{version: 1, name: p, apps: {a: {path: a}, b: {path: b}}, targets: {prod: {context: prod}}}",
+    );
+    world.write("a/all.yaml", config_map("one", "") + &config_map("three", "kswell.dev/depends-on: ConfigMap/two"));
+    world.write("b/all.yaml", config_map("two", "kswell.dev/depends-on: ConfigMap/one"));
+    world.kswell(&format!("stack export -t prod --out out --format flux --repo {URL}")).succeeds();
+    assert_before(&world, "configmap_kswell-system_one", "configmap_kswell-system_two");
+    assert_before(&world, "configmap_kswell-system_two", "configmap_kswell-system_three");
+}
+
+#[test]
+fn real_bundles_build_with_flux_and_lose_no_object() {
+    let (world, Some(data), Some(flux)) = (World::offline(), test_data(), tools().flux()) else { return };
+    let bundles = ["cert-manager-1.18", "cloudnative-pg", "ingress-nginx", "kube-prometheus"];
+    let apps: Value =
+        bundles.iter().map(|it| (it.replace('.', "-"), json!({"path": data.join("bundles").join(it)}))).collect();
+    world.write(
+        "kswell.yaml",
+        json!({"version": 1, "name": "p", "apps": apps, "targets": {"prod": {"context": "prod"}}}).to_string(),
+    );
+    let export = format!("stack export -t prod --out out --format flux --repo {URL} --omit-secrets -o json");
+    let (document, mut built) = (world.kswell(&export).succeeds().document(), 0);
+    for (file, text) in tree(&world.path("out/flux")).into_iter().filter(|(file, _)| file.starts_with("kustomization"))
+    {
+        let root: Value = serde_yaml::from_str(&text).unwrap();
+        let (name, path) = (&root["metadata"]["name"], root["spec"]["path"].as_str().unwrap());
+        let args =
+            format!("build kustomization {name} --path out/{path} --kustomization-file out/flux/{file} --dry-run");
+        built += world
+            .program(&flux, &args)
+            .run()
+            .succeeds()
+            .stdout
+            .lines()
+            .filter(|line| line.starts_with("kind: "))
+            .count();
+    }
+    assert!(built > 150 && document["targets"][0]["export"]["objects"] == built, "{built}");
+    assert_before(
+        &world,
+        "deployment.apps_monitoring_prometheus-operator",
+        "prometheus.monitoring.coreos.com_monitoring_k8s",
+    );
+    let roots = objects_in(&world, "out/flux");
+    assert_eq!(Vec::from_iter(roots.iter().filter(|root| root["spec"]["wait"] == false)), [&Value::Null; 0]);
+}
+
+#[test]
+fn argo_cd_gets_one_application_and_the_waves() {
+    let world = World::shared();
+    platform(&world);
+    world.kswell("stack export -t prod --out out --format argocd").fails_with(2).says("give --repo");
+    let export =
+        format!("stack export -t prod --out out --format argocd --repo {URL} --path prod --controller-namespace $NS");
+    world.kswell(&export).succeeds().says("Argo CD replaces the object on any change");
+    let annotation = |file: &str, key: &str| {
+        exported(&world, file)["metadata"]["annotations"][format!("argocd.argoproj.io/{key}")]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    };
+    let waves = ["namespace_shop.yaml", "_kept.yaml", "_database.yaml", "_web.yaml"]
+        .map(|file| annotation(file, "sync-wave").parse::<u32>().unwrap());
+    assert!(waves.is_sorted_by(|earlier, later| earlier < later), "{waves:?}");
+    assert_eq!(annotation("_kept.yaml", "sync-options"), "Validate=false,Prune=false,Delete=false");
+    assert_eq!(annotation("_renewed.yaml", "sync-options"), "Force=true,Replace=true");
+
+    let Some(data) = test_data() else { return };
+    install(&world, &documents(&fs::read_to_string(data.join("schemas/argo-cd-application-crd.yaml")).unwrap()));
+    let [application] = &objects_in(&world, "out/argocd")[..] else { panic!("not one Application") };
+    let spec = world.api().apply(application)["spec"].clone();
+    assert_eq!(spec, application["spec"]);
+    assert_eq!(spec["source"]["path"], "prod/apps");
+    assert_eq!(spec["ignoreDifferences"][0]["jsonPointers"], json!(["/spec/replicas"]));
+}

@@ -1,0 +1,112 @@
+//! `--commit`, `--push` and a target's `trace`.
+
+use super::export::simple_stack;
+use super::*;
+
+#[test]
+fn a_commit_holds_only_the_exports_files_and_a_push_only_its_commits() {
+    let world = World::offline();
+    simple_stack(&world, "context: prod");
+    bare_repository(&world);
+    let export = |flags: &str| world.kswell(&format!("stack export -t prod {flags}"));
+    export("--out fleet/clusters/prod --path clusters/prod --commit").succeeds().says("committed");
+    export("--out fleet/clusters/prod --commit").succeeds().says("nothing to commit");
+    export("--out fleet/clusters/prod --path other --commit")
+        .fails_with(1)
+        .says("--out is clusters/prod in the repository");
+
+    world
+        .write("fleet/staged.txt", "mine")
+        .write("fleet/clusters/prod/apps/loose.yaml", "mine")
+        .remove("shop/two.yaml");
+    git(&world, "-C fleet add staged.txt");
+    export("--out fleet/clusters/prod").succeeds();
+    let document = export("--out fleet/clusters/prod --repo remote.git --push -o json").succeeds().document();
+    let tip = git(&world, "-C remote.git rev-parse main").stdout;
+    assert!(
+        document["targets"][0]["export"]["commit"] == tip.trim() && document["targets"][0]["export"]["pushed"] == true
+    );
+    let changed = git(&world, "-C remote.git show --name-status --format= main").stdout;
+    assert_eq!(changed, "D\tclusters/prod/apps/shop/configmap_shop_two.yaml\nM\tclusters/prod/kswell-export.lock\n");
+    assert_eq!(git(&world, "-C fleet status --porcelain").stdout, "A  staged.txt\n?? clusters/prod/apps/loose.yaml\n");
+
+    git(&world, "-C fleet commit -q -m private");
+    export("--out fleet/clusters/prod --repo remote.git --push").fails_with(1).says("was not pushed").says("private");
+    assert_eq!(git(&world, "-C remote.git rev-parse main").stdout, tip);
+
+    // A new folder starts from what the remote has.
+    world.write("shop/two.yaml", config_map("two", ""));
+    export("--out fresh --path clusters/prod --repo remote.git --push")
+        .succeeds()
+        .says("1 file written")
+        .says("pushed to");
+    assert_eq!(git(&world, "-C remote.git rev-parse main~1").stdout, tip);
+    world.remove("shop/one.yaml").remove("remote.git");
+    let failed = export("--out fresh --path clusters/prod --repo remote.git --push -o json")
+        .fails_with(1)
+        .says("was not pushed");
+    assert_eq!(failed.document()["targets"][0]["export"]["pushed"], false);
+}
+
+#[test]
+fn every_deploy_and_promotion_leaves_a_trace_and_a_failed_push_fails_the_command() {
+    let (world, upstream) = (World::shared(), World::own());
+    let config = world.kubeconfig_with(|config| {
+        let other: Value = serde_json::from_slice(&fs::read(&upstream.kubeconfig).unwrap()).unwrap();
+        for (list, inner) in [("clusters", "cluster"), ("users", "user")] {
+            config[list].as_array_mut().unwrap().push(json!({"name": "up", inner: other[list][0][inner]}));
+        }
+        config["contexts"]
+            .as_array_mut()
+            .unwrap()
+            .push(json!({"name": "up", "context": {"cluster": "up", "user": "up"}}));
+    });
+    let kswell = |args: &str| world.command(args).kubeconfig(&config).run();
+    let stack = |trace: &str| {
+        let prod =
+            format!("prod: {{context: {}, promoteFrom: dev, trace: {{repo: remote.git, {trace}}}}}", context(&world));
+        let dev = format!("dev: {{context: up, trace: {{repo: remote.git, {trace}}}}}");
+        world.write(
+            "kswell.yaml",
+            format!(
+                "{{version: 1, name: p, namespace: $NS, apps: {{shop: {{path: shop}}}}, targets: {{{dev}, {prod}}}}}"
+            ),
+        );
+    };
+    stack("");
+    bare_repository(&world);
+    world.write(
+        "shop/all.yaml",
+        config_map("one", "") + "---\n{apiVersion: v1, kind: Secret, metadata: {name: key}, stringData: {a: b}}",
+    );
+    kswell("stack deploy -t dev -y").fails_with(1).says("would put the secrets of 1 object in git");
+    assert!(!upstream.api().exists("Namespace", &world.namespace));
+
+    stack("omitSecrets: true");
+    kswell("stack deploy -t dev --dry-run").succeeds();
+    kswell("stack promote -t prod -y").fails_with(1);
+    assert_eq!(git(&world, "-C remote.git branch").stdout, "");
+    kswell("stack deploy -t dev -y").succeeds().says("traced dev to");
+    kswell("stack deploy -t dev -y").succeeds().says("is up to date");
+    assert_eq!(
+        kswell("stack promote -t prod -y -o json").succeeds().document()["targets"][0]["export"]["pushed"],
+        true
+    );
+    let subjects = || git(&world, "-C remote.git log --format=%s").stdout;
+    assert_eq!(subjects(), "Promotion: stack p, target prod\nDeploy: stack p, target dev\n");
+
+    world.write("shop/more.yaml", config_map("more", "")).write("remote.git/refs/heads/main.lock", "");
+    kswell("stack deploy -t dev -y").fails_with(1).says("deploy succeeded, but is not in git: cannot push");
+    world.remove("remote.git/refs/heads/main.lock");
+    kswell("stack deploy -t dev -y").succeeds().says("traced dev to");
+    assert_eq!(subjects().lines().count(), 3);
+}
+
+#[test]
+fn a_new_cluster_is_traced() {
+    let world = World::for_sandboxes();
+    simple_stack(&world, "sandbox: {}, trace: {repo: remote.git, branch: clusters, path: eu/prod}");
+    bare_repository(&world);
+    world.kswell("stack cluster up -t prod").succeeds().says("traced prod to");
+    git(&world, "-C remote.git show --stat=200 clusters").says("Cluster creation").says("eu/prod/kswell-export.lock");
+}
