@@ -281,27 +281,30 @@ complete -c kswell -n "__fish_kswell_using_subcommand list" -l request-timeout -
 complete -c kswell -n "__fish_kswell_using_subcommand list" -s A -l all-namespaces -d 'List the apps of every namespace'
 complete -c kswell -n "__fish_kswell_using_subcommand list" -l sandbox -d 'Use the local sandbox, starting it if needed'
 complete -c kswell -n "__fish_kswell_using_subcommand list" -s h -l help -d 'Print help'
-complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote cluster help" -s f -l file -d 'The stack file, or its directory' -r -F
-complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote cluster help" -s o -l output -d 'The format of the result, on stdout. Progress and errors go to stderr' -r -f -a "text\t''
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -s f -l file -d 'The stack file, or its directory' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -s o -l output -d 'The format of the result, on stdout. Progress and errors go to stderr' -r -f -a "text\t''
 json\t''
 markdown\t''"
-complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote cluster help" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
-complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote cluster help" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
-complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote cluster help" -l context -d 'Use this context instead of the current one' -r
-complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote cluster help" -l as -d 'Impersonate this user' -r
-complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote cluster help" -l as-group -d 'Impersonate this group too (repeatable)' -r
-complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote cluster help" -l concurrency -d 'The most requests in flight' -r
-complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote cluster help" -l request-timeout -d 'How long to wait for one answer before trying again' -r
-complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote cluster help" -l sandbox -d 'Use the local sandbox, starting it if needed'
-complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote cluster help" -s h -l help -d 'Print help'
-complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote cluster help" -f -a "init" -d 'Write a starter stack file, with one app'
-complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote cluster help" -f -a "deploy" -d 'Show one plan for the whole target, ask, apply it, wait and prune'
-complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote cluster help" -f -a "diff" -d 'Show the plan for a target, and write nothing'
-complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote cluster help" -f -a "status" -d 'Show apps by target, with revision, health and drift'
-complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote cluster help" -f -a "delete" -d 'Delete the stack\'s apps from a target. The cluster stays'
-complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote cluster help" -f -a "promote" -d 'Deploy, if the same source has succeeded and is healthy on the target\'s `promoteFrom`'
-complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote cluster help" -f -a "cluster" -d 'Create or delete the cluster of a sandbox, kind or eksctl target'
-complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote cluster help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -l context -d 'Use this context instead of the current one' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -l as -d 'Impersonate this user' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -l as-group -d 'Impersonate this group too (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -l concurrency -d 'The most requests in flight' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -l sandbox -d 'Use the local sandbox, starting it if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -s h -l help -d 'Print help'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -f -a "init" -d 'Write a starter stack file, with one app'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -f -a "deploy" -d 'Show one plan for the whole target, ask, apply it, wait and prune'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -f -a "diff" -d 'Show the plan for a target, and write nothing'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -f -a "status" -d 'Show apps by target, with revision, health and drift'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -f -a "delete" -d 'Delete the stack\'s apps from a target. The cluster stays'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -f -a "promote" -d 'Deploy, if the same source has succeeded and is healthy on the target\'s `promoteFrom`'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -f -a "export" -d 'Write a target\'s manifests to a folder, as they are or arranged for Flux or Argo CD. Needs no cluster'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -f -a "handover" -d 'Hand a target\'s apps to Flux or Argo CD, without changing a value or restarting a pod'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -f -a "takeback" -d 'Take a target\'s apps back from Flux or Argo CD. No workload is deleted'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -f -a "cluster" -d 'Create or delete the cluster of a sandbox, kind or eksctl target'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and not __fish_seen_subcommand_from init deploy diff status delete promote export handover takeback cluster help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from init" -s f -l file -d 'The stack file, or its directory' -r -F
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from init" -s o -l output -d 'The format of the result, on stdout. Progress and errors go to stderr' -r -f -a "text\t''
 json\t''
@@ -498,6 +501,81 @@ complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_sub
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l strict-waves -d 'Finish each wave before starting any object of the next'
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l sandbox -d 'Use the local sandbox, starting it if needed'
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -s h -l help -d 'Print help'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -s t -l target -d 'A target\'s name, or LABEL=VALUE for every target with that label (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l var -d 'Set a shared var that the stack declares (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l format -d 'Whom to arrange the files for' -r -f -a "plain\t''
+flux\t''
+argocd\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l out -d 'The folder to write. Only files of an earlier export are ever removed from it' -r -f -a "(__fish_complete_directories)"
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l repo -d 'The repository\'s URL, without credentials [default: the target\'s `trace`]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l branch -d 'Its branch [default: the trace\'s, or main]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l path -d 'The export\'s folder within it [default: the trace\'s, or its top]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l repo-secret -d 'The cluster Secret from which the controller takes the repository\'s credentials' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l controller-namespace -d 'The namespace of the controller\'s root objects [default: flux-system, or argocd]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -s f -l file -d 'The stack file, or its directory' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -s o -l output -d 'The format of the result, on stdout. Progress and errors go to stderr' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l context -d 'Use this context instead of the current one' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l as -d 'Impersonate this user' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l as-group -d 'Impersonate this group too (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l concurrency -d 'The most requests in flight' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l commit -d 'Commit the export\'s files, creating the repository if the folder is in none'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l push -d 'Commit, and push to the repository, or else to origin'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l omit-secrets -d 'Leave objects that hold secrets in the cluster and out of git, instead of refusing'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l sandbox -d 'Use the local sandbox, starting it if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -s h -l help -d 'Print help'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -s t -l target -d 'A target\'s name, or LABEL=VALUE for every target with that label (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l var -d 'Set a shared var that the stack declares (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l to -d 'The controller [default: the one that the target\'s trace is arranged for]' -r -f -a "flux\t''
+argocd\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l repo -d 'The repository\'s URL, without credentials [default: the target\'s `trace`]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l branch -d 'Its branch [default: the trace\'s, or main]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l path -d 'The export\'s folder within it [default: the trace\'s, or its top]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l repo-secret -d 'The cluster Secret from which the controller takes the repository\'s credentials' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l controller-namespace -d 'The namespace of the controller\'s root objects [default: flux-system, or argocd]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l token-env -d 'The environment variable that holds the controller\'s token for the repository' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l token-file -d 'The file that holds that token' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l username -d 'The user name that goes with the token' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l timeout -d 'The limit for each step: locking, changing the root objects, and waiting for the controller' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -s f -l file -d 'The stack file, or its directory' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -s o -l output -d 'The format of the result, on stdout. Progress and errors go to stderr' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l context -d 'Use this context instead of the current one' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l as -d 'Impersonate this user' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l as-group -d 'Impersonate this group too (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l concurrency -d 'The most requests in flight' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l adopt -d 'Take over root objects that exist already'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l omit-secrets -d 'Leave objects that hold secrets in the cluster and out of git, instead of refusing'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -s y -l yes -d 'Do not ask. With no terminal and no -y, the plan is shown and nothing changes'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l dry-run -d 'Check and show what would happen, and write nothing'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -l sandbox -d 'Use the local sandbox, starting it if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from handover" -s h -l help -d 'Print help'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from takeback" -s t -l target -d 'A target\'s name, or LABEL=VALUE for every target with that label (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from takeback" -l var -d 'Set a shared var that the stack declares (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from takeback" -l timeout -d 'The limit for each step: locking, changing the root objects, and waiting for the controller' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from takeback" -s f -l file -d 'The stack file, or its directory' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from takeback" -s o -l output -d 'The format of the result, on stdout. Progress and errors go to stderr' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from takeback" -s n -l namespace -d 'Holds the app\'s record, and objects that name no namespace [default: the context\'s]' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from takeback" -l kubeconfig -d 'Use this kubeconfig instead of KUBECONFIG or ~/.kube/config' -r -F
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from takeback" -l context -d 'Use this context instead of the current one' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from takeback" -l as -d 'Impersonate this user' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from takeback" -l as-group -d 'Impersonate this group too (repeatable)' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from takeback" -l concurrency -d 'The most requests in flight' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from takeback" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from takeback" -s y -l yes -d 'Do not ask. With no terminal and no -y, the plan is shown and nothing changes'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from takeback" -l dry-run -d 'Check and show what would happen, and write nothing'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from takeback" -l sandbox -d 'Use the local sandbox, starting it if needed'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from takeback" -s h -l help -d 'Print help'
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from cluster" -s f -l file -d 'The stack file, or its directory' -r -F
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from cluster" -s o -l output -d 'The format of the result, on stdout. Progress and errors go to stderr' -r -f -a "text\t''
 json\t''
@@ -520,6 +598,9 @@ complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_sub
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from help" -f -a "status" -d 'Show apps by target, with revision, health and drift'
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from help" -f -a "delete" -d 'Delete the stack\'s apps from a target. The cluster stays'
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from help" -f -a "promote" -d 'Deploy, if the same source has succeeded and is healthy on the target\'s `promoteFrom`'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from help" -f -a "export" -d 'Write a target\'s manifests to a folder, as they are or arranged for Flux or Argo CD. Needs no cluster'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from help" -f -a "handover" -d 'Hand a target\'s apps to Flux or Argo CD, without changing a value or restarting a pod'
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from help" -f -a "takeback" -d 'Take a target\'s apps back from Flux or Argo CD. No workload is deleted'
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from help" -f -a "cluster" -d 'Create or delete the cluster of a sandbox, kind or eksctl target'
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c kswell -n "__fish_kswell_using_subcommand sandbox; and not __fish_seen_subcommand_from up down status kubeconfig serve help" -l name -d 'Which sandbox. A stack has one for each of its targets' -r
@@ -643,6 +724,9 @@ complete -c kswell -n "__fish_kswell_using_subcommand help; and __fish_seen_subc
 complete -c kswell -n "__fish_kswell_using_subcommand help; and __fish_seen_subcommand_from stack" -f -a "status" -d 'Show apps by target, with revision, health and drift'
 complete -c kswell -n "__fish_kswell_using_subcommand help; and __fish_seen_subcommand_from stack" -f -a "delete" -d 'Delete the stack\'s apps from a target. The cluster stays'
 complete -c kswell -n "__fish_kswell_using_subcommand help; and __fish_seen_subcommand_from stack" -f -a "promote" -d 'Deploy, if the same source has succeeded and is healthy on the target\'s `promoteFrom`'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and __fish_seen_subcommand_from stack" -f -a "export" -d 'Write a target\'s manifests to a folder, as they are or arranged for Flux or Argo CD. Needs no cluster'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and __fish_seen_subcommand_from stack" -f -a "handover" -d 'Hand a target\'s apps to Flux or Argo CD, without changing a value or restarting a pod'
+complete -c kswell -n "__fish_kswell_using_subcommand help; and __fish_seen_subcommand_from stack" -f -a "takeback" -d 'Take a target\'s apps back from Flux or Argo CD. No workload is deleted'
 complete -c kswell -n "__fish_kswell_using_subcommand help; and __fish_seen_subcommand_from stack" -f -a "cluster" -d 'Create or delete the cluster of a sandbox, kind or eksctl target'
 complete -c kswell -n "__fish_kswell_using_subcommand help; and __fish_seen_subcommand_from sandbox" -f -a "up" -d 'Start it in the background, installing its programs if needed'
 complete -c kswell -n "__fish_kswell_using_subcommand help; and __fish_seen_subcommand_from sandbox" -f -a "down" -d 'Stop it, and discard everything in it'
