@@ -20,10 +20,10 @@ pub mod trace;
 mod vars;
 
 pub use compose::{Composition, Scope, compose};
-pub use demand::{Resolved, resolve_offline};
-pub use file::{App, Place, Stack, Target, Trace};
+pub use demand::resolve_offline;
+pub use file::{App, Place, Stack, Target};
 pub use gate::{Gate, Verdict};
-pub use render::{Rendered, Secrets};
+pub use render::Secrets;
 pub use seal::Key;
 pub use sources::SourceDigest;
 pub use starter::write_starter;

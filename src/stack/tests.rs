@@ -4,7 +4,8 @@ use std::fs;
 
 use tempfile::TempDir;
 
-use super::{Resolved, Secrets, SourceDigest, Stack, resolve_offline};
+use super::demand::Resolved;
+use super::{Secrets, SourceDigest, Stack, resolve_offline};
 use crate::model::Json;
 
 struct Tree(TempDir);

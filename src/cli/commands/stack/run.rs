@@ -103,8 +103,10 @@ impl<'a> Run<'a> {
         }
         if request.apps.is_empty() {
             request.warnings.iter().for_each(|warning| ui.printer.warn(warning));
-            let line =
-                format!("no changes: there is no such app of stack {} on target {}", site.stack.name, site.target.name);
+            let line = format!(
+                "no changes: stack {} has nothing to deploy or remove on target {}",
+                site.stack.name, site.target.name
+            );
             ui.printer.result("Stack", vec![Text::plain(line)]);
             fleet::add(
                 entry,
