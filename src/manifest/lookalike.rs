@@ -94,6 +94,10 @@ const DOCUMENTS: &[(Test, Lookalike)] = &[
             hint: "deploy a stack with `kswell stack deploy -t TARGET`, or list the file in .kswellignore",
         },
     ),
+    (
+        |document, _| is_kindless(document) && has(document, &["formatVersion", "changes"]),
+        excluded("a kswell plan file"),
+    ),
     (|document, _| Api::of(document).key() == ("eksctl.io", "ClusterConfig"), excluded("an eksctl config")),
     (|document, _| Api::of(document).group == "kind.x-k8s.io", excluded("a kind config")),
     (|document, _| document.text("/apiVersion").starts_with("skaffold/"), excluded("a Skaffold config")),

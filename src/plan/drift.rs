@@ -51,6 +51,23 @@ pub(super) fn notes(
     by_cause.into_iter().map(|(cause, paths)| format!("{cause} {}", listing(paths, PATHS_SHOWN).join(", "))).collect()
 }
 
+/// How an object that a rollback leaves as it is differs from the revision.
+pub(super) fn unrestored(object: &Desired, live: &Value, manager: &str, mask: &diff::Mask) -> Option<Problem> {
+    let restored = diff::predict(live, &object.declared(), manager);
+    let changes = diff::compare(Some(live), Some(&restored), mask).changes;
+    let differences = changes.iter().map(|change| match (&change.before, &change.after) {
+        (None, _) => format!("it lacks {}, which the restored objects may need", change.path),
+        (_, None) => format!("it also has {}", change.path),
+        _ => format!("{} has another value", change.path),
+    });
+    let kinds = if object.id.key() == kinds::SECRET { "secrets" } else { "crds" };
+    (!changes.is_empty()).then(|| {
+        Problem::new(format!("{} differs from that revision, and is left as it is", object.id))
+            .details(listing(differences, 8))
+            .hint(format!("a rollback with --include {kinds} restores it"))
+    })
+}
+
 fn display_name(manager: &str) -> String {
     marks::app_of_manager(manager).map_or(manager.into(), |app| format!("app {app}"))
 }

@@ -126,7 +126,7 @@ impl Outline {
 fn difference(then: Option<&Item>, now: Option<&Item>) -> Option<String> {
     Some(match (then, now) {
         (None, now) => format!("the plan did not have it, and now there is something to {}", now?.action.name()),
-        (Some(then), None) => format!("the plan was to {} it, and now there is nothing to do", then.action.name()),
+        (Some(then), None) => format!("the plan was to {} it, and this run would not", then.action.name()),
         (Some(then), Some(now)) if then == now => return None,
         (Some(then), Some(now)) if then.action != now.action => {
             format!("the plan was to {} it, and now it would be to {} it", then.action.name(), now.action.name())

@@ -148,9 +148,11 @@ fn update(
     step.live = Some(live.clone());
     step.notes.extend(standing.note());
     step.warnings.extend(ownership::managed_by_controller(object, live));
-    if settings.handling == Handling::CreateOnly
-        || context.app(object.app).leave.iter().any(|kind| *kind == object.id.key())
-    {
+    let is_left = context.app(object.app).leave.iter().any(|kind| *kind == object.id.key());
+    if is_left {
+        step.warnings.extend(drift::unrestored(object, live, manager, &step.mask()));
+    }
+    if is_left || settings.handling == Handling::CreateOnly {
         return Ok(left_as_it_is(view, step, object, live, &standing));
     }
 

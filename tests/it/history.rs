@@ -28,7 +28,9 @@ fn a_revision_says_when_who_and_from_which_commit() {
             .stdout
     };
     write_shop(&world, "blue", "first-password", "");
-    ["init", "add .", "commit -m first"].map(git);
+    for step in ["init", "add .", "commit -m first"] {
+        git(step);
+    }
     world.kswell("deploy -y --message 'the first' shop").succeeds();
     world.kswell("deploy -y shop").succeeds();
     write_shop(&world, "green", "first-password", "");
@@ -63,7 +65,11 @@ fn a_rollback_skips_partial_revisions_and_undoes_no_rotation() {
     world.write("shop/crd.yaml", crd).kswell("deploy -y shop").succeeds();
 
     world.kswell("rollback -a shop").fails_with(1).says("back to revision 1").says("colour: blue").says("pass -y");
-    world.kswell("rollback -y -a shop").succeeds();
+    let rolled_back = world.kswell("rollback -y -a shop").succeeds().never_says("-password");
+    rolled_back
+        .says("Secret $NS/login differs from that revision")
+        .says("data.password has another value")
+        .says("--include secrets");
     let newcomers_exist = || {
         [("Secret", "newer"), ("CustomResourceDefinition", "things.$NS.example.com")]
             .map(|(kind, name)| world.api().exists(kind, name))
@@ -124,4 +130,28 @@ fn ten_revisions_are_kept_and_size_is_no_limit() {
     world.remove("app/big").kswell("deploy -y app").succeeds();
     world.kswell("rollback -y -a app --summary").succeeds();
     assert!(world.api().get("ConfigMap", "big-2")["data"]["key"] == noise(2));
+}
+
+#[test]
+fn an_automatic_rollback_returns_a_moved_object_and_says_which_app_it_left() {
+    let world = World::shared();
+    let config_map = |name: &str| format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}}}}}");
+    world.write("giver/own.yaml", config_map("giver")).write("giver/moved.yaml", config_map("moved"));
+    world.write("taker/own.yaml", config_map("taker")).kswell("deploy -y giver taker").succeeds();
+    let uid = world.api().uid("ConfigMap", "moved");
+
+    world.remove("giver/moved.yaml").write("taker/moved.yaml", config_map("moved"));
+    write_shop(&world, "blue", "first-password", "sandbox.kswell.dev/fail: image-pull");
+    let failed = world.kswell("deploy -y --rollback-on-failure giver taker shop").fails_with(1);
+    failed
+        .says("app $NS/giver was rolled back")
+        .says("app $NS/taker was rolled back")
+        .says("app $NS/shop stays as it is");
+    let moved = world.api().get("ConfigMap", "moved");
+    assert_eq!(
+        (&moved["metadata"]["uid"], &moved["metadata"]["labels"]["kswell.dev/app"]),
+        (&json!(uid), &json!("giver"))
+    );
+    let outcomes: Vec<_> = revisions(&world, "giver").iter().map(|revision| revision["outcome"].clone()).collect();
+    assert_eq!(outcomes, ["succeeded", "failed", "succeeded"]);
 }

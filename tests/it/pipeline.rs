@@ -80,7 +80,7 @@ fn a_whole_pipeline_from_rehearsal_to_rollback() {
         .kswell("deploy -y --rollback-on-failure -o json shop")
         .fails_with(1)
         .says("CrashLoopBackOff")
-        .says("it was rolled back")
+        .says("app $NS/shop was rolled back")
         .document();
     assert_eq!((&failed["outcome"], &failed["rollback"]["outcome"]), (&json!("failed"), &json!("succeeded")));
     assert_eq!(colour(&world), "green");

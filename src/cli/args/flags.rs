@@ -80,6 +80,13 @@ impl InputFlags {
     }
 }
 
+/// kapp takes `-y` on every command, and its scripts pass it even where there is no question.
+#[derive(Args)]
+pub struct IdleYes {
+    #[arg(short, long, hide = true)]
+    yes: bool,
+}
+
 #[derive(Args)]
 pub struct OutputFlag {
     /// The format of the result, on stdout. Progress and errors go to stderr
@@ -118,8 +125,8 @@ pub struct PlanFlags {
     #[arg(long, value_name = "DURATION", env = "KSWELL_TIMEOUT", default_value = "10m", alias = "wait-timeout", value_parser = values::duration)]
     pub timeout: Duration,
     // kswell always shows the changes.
-    #[arg(short = 'c', long, hide = true)]
-    diff_changes: bool,
+    #[arg(short = 'c', long, hide = true, num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    diff_changes: Option<bool>,
     #[arg(short = 'p', long, hide = true)]
     patch: bool,
     #[arg(long, hide = true)]

@@ -202,6 +202,8 @@ pub enum Included {
 #[derive(Args)]
 pub struct StatusArgs {
     #[command(flatten)]
+    _yes: flags::IdleYes,
+    #[command(flatten)]
     pub app: AppFlag,
     #[command(flatten)]
     pub output: OutputFlag,
@@ -209,6 +211,8 @@ pub struct StatusArgs {
 
 #[derive(Args)]
 pub struct LogsArgs {
+    #[command(flatten)]
+    _yes: flags::IdleYes,
     #[command(flatten)]
     pub app: AppFlag,
     /// Keep streaming, and take up pods that start later
@@ -231,6 +235,8 @@ pub struct HistoryArgs {
 
 #[derive(Args)]
 pub struct ListArgs {
+    #[command(flatten)]
+    _yes: flags::IdleYes,
     /// List the apps of every namespace
     #[arg(short = 'A', long)]
     pub all_namespaces: bool,

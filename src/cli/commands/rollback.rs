@@ -8,7 +8,7 @@ use crate::cli::exit::{self, Exit};
 use crate::cli::render::json;
 use crate::cli::{Ui, rollout};
 use crate::engine::{self, Approval, Report, Rollback};
-use crate::model::record::{Outcome, Summary};
+use crate::model::record::Outcome;
 use crate::model::{AppId, Problem, Problems};
 use crate::plan::Request;
 
@@ -27,6 +27,10 @@ pub async fn rollback(ui: &Ui, args: RollbackArgs) -> anyhow::Result<Exit> {
         args.apply.settings()
     })
     .await?;
+    if args.to.is_none() && report.plan.counts().changes() + report.plan.counts().skipped == 0 {
+        ui.printer
+            .notice("that revision has nothing to restore; `kswell history` lists the others, and --to picks one");
+    }
     Ok(Problems::unless(report.problems, Exit::Success)?)
 }
 
@@ -51,21 +55,23 @@ async fn prepare(
 
 /// Rolls back each app that the run left failed, and adds to the report's problems how that went.
 pub async fn after_failure(ui: &Ui, target: &Target, report: &mut Report, planning: &PlanFlags, apply: &ApplyFlags) {
-    let failed = report
-        .plan
-        .context
-        .request
-        .apps
-        .iter()
-        .zip(&report.summaries)
-        .filter_map(|(app, summary)| Some((app, summary.as_ref()?)));
-    let can_return = |summary: &Summary| summary.outcome == Outcome::Failed && summary.rollback_target().is_some();
-    let apps: Vec<AppId> = failed.filter(|(_, summary)| can_return(summary)).map(|(app, _)| app.id.clone()).collect();
+    let deployed = report.plan.context.request.apps.iter().zip(&report.summaries);
+    let failed = deployed.filter_map(|(app, summary)| {
+        Some((app.id.clone(), summary.as_ref().filter(|summary| summary.outcome == Outcome::Failed)?))
+    });
+    let (apps, stranded): (Vec<_>, Vec<_>) = failed.partition(|(_, summary)| summary.rollback_target().is_some());
+    let apps: Vec<AppId> = apps.into_iter().map(|(app, _)| app).collect();
     let Some(last) = report.problems.last_mut() else { return };
+    last.hints.extend(
+        stranded
+            .iter()
+            .map(|(app, _)| format!("app {app} stays as it is: it has no earlier successful revision to roll back to")),
+    );
     if apps.is_empty() {
-        return last.hints.push("there is no earlier successful revision to roll back to".into());
+        return;
     }
-    last.hints.retain(|hint| !hint.starts_with("`kswell rollback"));
+    let suggests_no_rollback = |hint: &String| !hint.starts_with("`kswell rollback");
+    last.hints.retain(suggests_no_rollback);
     ui.printer.notice(&format!("the deploy failed: {}", last.message));
     let rolling_back = async {
         let mut request = prepare(ui, target, &apps, &Rollback::default(), planning, apply).await?;
@@ -75,13 +81,17 @@ pub async fn after_failure(ui: &Ui, target: &Target, report: &mut Report, planni
         rollout::present(ui, target, &planned, planning, false);
         let rolled_back = rollout::perform(ui, target, planned, Approval::Any, &apply.settings()).await;
         ui.printer.json(|| json!({"rollback": json::plan(&rolled_back.plan, Some(&rolled_back))}));
-        anyhow::Ok(Problems::unless(rolled_back.problems, ())?)
+        anyhow::Ok(Problems::unless(rolled_back.problems, rolled_back.outcome)?)
     };
     match rolling_back.await {
-        Ok(()) => last.hints.push("it was rolled back".into()),
+        Ok(outcome) => {
+            let extent = if outcome == Outcome::Partial { " in part, since changes were skipped" } else { "" };
+            last.hints.extend(apps.iter().map(|app| format!("app {app} was rolled back{extent}")));
+        }
         Err(error) => {
             let failed_too = |problem: Problem| Problem {
                 message: format!("the rollback failed too: {}", problem.message),
+                hints: problem.hints.into_iter().filter(suggests_no_rollback).collect(),
                 ..problem
             };
             report.problems.extend(exit::problems_in(error).into_iter().map(failed_too));

@@ -9,7 +9,7 @@ use crate::engine::store::{self, StoredRecord};
 use crate::engine::{Event, Planned, Session};
 use crate::model::record::{Outcome, Revision, Summary};
 use crate::model::{AppId, Failure, Problem};
-use crate::plan::{Intent, Ledger, Plan};
+use crate::plan::{Action, Intent, Ledger, Plan};
 
 pub(super) struct Books<'a> {
     session: &'a Session,
@@ -26,6 +26,8 @@ struct Book {
     /// This run has work for the app, and holds its lock.
     in_use: bool,
     deploys: bool,
+    /// This run has started a revision of the app.
+    is_revised: bool,
     /// There may be revisions that the summary no longer lists.
     needs_trimming: bool,
 }
@@ -45,6 +47,7 @@ impl<'a> Books<'a> {
             summary: context.records[app].summary.clone(),
             in_use: is_locked(app) && planned.has_work_for(app),
             deploys: context.app(app).intent == Intent::Deploy,
+            is_revised: false,
             needs_trimming: context.records[app].summary.outcome == Outcome::Unfinished
                 && !context.records[app].entries.is_empty(),
         };
@@ -66,7 +69,13 @@ impl<'a> Books<'a> {
         let opening = self.books.iter_mut().filter(|book| book.in_use).map(async |book| {
             let counts = plan.counts_of(book.app);
             // A run that only completes a failed one is a revision too: it is what a rollback should return to.
-            let is_revision = book.deploys && (counts.changes() > 0 || book.summary.outcome != Outcome::Succeeded);
+            let loses_an_object = plan
+                .removals
+                .iter()
+                .any(|change| change.app == book.app && change.action == Action::Forget && change.hold.is_none());
+            let is_revision =
+                book.deploys && (counts.changes() > 0 || loses_an_object || book.summary.outcome != Outcome::Succeeded);
+            book.is_revised = is_revision;
             let number = book.summary.revisions.last().map_or(1, |last| last.number.saturating_add(1));
             if is_revision {
                 let (git, message, mut remarks) =
@@ -118,9 +127,14 @@ impl<'a> Books<'a> {
     ) -> Result<(), Problem> {
         let (plan, most) = (self.plan, self.settings.history.max(1));
         let closing = self.books.iter_mut().filter(|book| book.in_use).map(async |book| {
-            let outcome = outcome(plan.counts_of(book.app).skipped);
-            if let Some(current) = book.summary.revisions.last_mut().filter(|_| book.deploys) {
-                current.outcome = outcome;
+            let mut outcome = outcome(plan.counts_of(book.app).skipped);
+            // A past revision stands, unless nobody had waited for it and this run has, in vain.
+            let is_disproved =
+                outcome == Outcome::Failed && ledger.entries(book.app).values().any(|entry| entry.unsettled);
+            match book.summary.revisions.last_mut().filter(|_| book.deploys) {
+                Some(current) if book.is_revised || is_disproved => current.outcome = outcome,
+                Some(current) if !outcome.is_success() => outcome = current.outcome,
+                _ => {}
             }
             book.needs_trimming |= forget_oldest(&mut book.summary, most);
             let left = ledger.entries(book.app);

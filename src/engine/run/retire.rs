@@ -13,7 +13,8 @@ impl Execution<'_> {
         let mut open: Vec<usize> = self.plan.takeovers().map(|(takeover, _)| takeover.app).collect();
         for (takeover, hold) in self.plan.takeovers() {
             if self.stop.is_cancelled() {
-                return;
+                self.warn([still_armed(takeover)]);
+                continue;
             }
             // A guard can also hold back a step that was decided in its turn.
             let mut results = self.plan.steps.iter().zip(self.reports());
@@ -22,10 +23,7 @@ impl Execution<'_> {
             let ending = async {
                 self.inherit(takeover).await?;
                 if hold.is_some() || is_partial || is_blind {
-                    let command = takeover.tool.destructive_command();
-                    let warning =
-                        Problem::new(format!("the state of {takeover} stays, so {command} can still do harm"));
-                    self.warn([warning.hint("a deploy with --adopt that skips nothing retires it")]);
+                    self.warn([still_armed(takeover)]);
                     return Ok(());
                 }
                 self.remove_state(takeover).await?;
@@ -79,6 +77,11 @@ impl Execution<'_> {
         }
         Ok(())
     }
+}
+
+fn still_armed(takeover: &Takeover) -> Problem {
+    Problem::new(format!("the state of {takeover} stays, so {} can still do harm", takeover.tool.destructive_command()))
+        .hint("a deploy with --adopt that succeeds, and skips nothing, retires it")
 }
 
 fn unretired(takeover: &Takeover, why: &str) -> Problem {

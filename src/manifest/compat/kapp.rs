@@ -64,7 +64,10 @@ pub fn read(body: &Value, settings: &mut Settings, report: &mut Report) {
             }),
             None if ALREADY_SO.contains(&name) => {}
             None => {
-                let hint = match nearest(name, ANNOTATIONS.iter().map(|(known, _)| *known)) {
+                // This one is kapp's own, and only looks like a misspelling.
+                let hint = match nearest(name, ANNOTATIONS.iter().map(|(known, _)| *known))
+                    .filter(|_| name != "create-strategy")
+                {
                     Some(near) => format!("did you mean `{PREFIX}{near}`?"),
                     None => "kswell deploys the object as if it were not there".into(),
                 };

@@ -30,7 +30,7 @@ impl Compat {
             return false;
         }
         self.kapp.add_embedded(body, config, report);
-        helm::admit(body, report)
+        helm::admit(body, report) && argo::admit(body, report)
     }
 
     pub fn apply_config(&self, body: &Value, settings: &mut Settings) {

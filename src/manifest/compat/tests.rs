@@ -110,6 +110,14 @@ fn sync_waves_rank_every_object() {
 }
 
 #[test]
+fn argo_hooks_for_failure_or_deletion_are_left_out() {
+    let text = annotated("Pod", "a", "argocd.argoproj.io/hook: SyncFail")
+        + &annotated("Pod", "b", "argocd.argoproj.io/hook: 'PostDelete, PreSync'");
+    assert_eq!(one(&text).id().name, "b");
+    assert_eq!(warnings(&text), ["Pod a: left out, since it is an Argo CD hook for \"SyncFail\" only"]);
+}
+
+#[test]
 fn helm_hooks_surround_the_rest() {
     let text = [
         ("post", "helm.sh/hook: post-upgrade, helm.sh/hook-weight: '-99'"),

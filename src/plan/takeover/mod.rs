@@ -18,9 +18,9 @@ use serde_json::Value;
 
 pub(super) use retirement::check;
 
-use super::{AppRequest, Change, Context, Facts, Halt, Intent, Request};
+use super::{Action, AppRequest, Change, Context, Facts, Halt, Intent, Request};
 use crate::model::record::{Entry, Record};
-use crate::model::{AppId, Failure, Json, ObjectId, Problem, Reply, Resource, marks};
+use crate::model::{AppId, Failure, Json, ObjectId, Problem, Reply, Resource, kinds, marks};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tool {
@@ -114,7 +114,7 @@ impl Takeover {
 /// Neither a controller's child, which has only copies of the marks, nor another app's by now.
 fn is_free(live: &Value, id: &ObjectId, app: &AppId) -> bool {
     let is_child = live.items("/metadata/ownerReferences").iter().any(|owner| owner.flag("/controller"));
-    let is_shared = id.key() == crate::model::kinds::NAMESPACE;
+    let is_shared = id.key() == kinds::NAMESPACE;
     !is_child && (is_shared || marks::owners(live, id).iter().all(|owner| owner == app))
 }
 
@@ -226,5 +226,21 @@ pub(super) fn remark(context: &Context, steps: &[Change], removals: &mut [Change
         change.notes.insert(0, note);
     }
     let own = takeovers.iter().flat_map(|takeover| &takeover.inventory.warnings);
-    takeovers.warnings.iter().chain(own).cloned().chain(refusal::still_claimed(context, steps)).collect()
+    let warnings = takeovers.warnings.iter().chain(own).cloned().chain(refusal::still_claimed(context, steps));
+    warnings.chain(steps.iter().filter_map(|step| repeated_hook(context, step))).collect()
+}
+
+/// Helm deletes a hook that has run, so it looks new, and an install hook may well seed a database.
+fn repeated_hook(context: &Context, step: &Change) -> Option<Problem> {
+    let release = context.takeovers.of(step.app).find(|takeover| takeover.tool == Tool::Helm)?;
+    let runs =
+        matches!(step.action, Action::Create | Action::Replace) && matches!(step.id.key(), kinds::JOB | kinds::POD);
+    let hooks =
+        context.wanted(&step.id).filter(|_| runs && step.is_active())?.manifest.body.annotation("helm.sh/hook")?;
+    let problem = Problem::new(format!("{} is a {hooks} hook of {release}, and this takeover runs it again", step.id));
+    Some(
+        problem
+            .at(step.origin.as_ref())
+            .hint("if it must not run twice, render the chart with `helm template --no-hooks`"),
+    )
 }

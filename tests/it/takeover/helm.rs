@@ -98,6 +98,22 @@ fn a_release_in_mid_operation_or_of_another_name_is_not_taken_over() {
 }
 
 #[test]
+fn a_takeover_warns_of_hooks_that_run_again_and_of_a_release_that_outlives_a_failure() {
+    let Some(helm) = tools().helm3() else { return };
+    let world = World::shared();
+    install(&world, &helm, "shop", &config_map("a", ""));
+    let seed = "{apiVersion: v1, kind: Pod, metadata: {name: seed, annotations: {helm.sh/hook: post-install, sandbox.kswell.dev/fail: job}}, \
+                spec: {restartPolicy: Never, containers: [{name: main, image: seed}]}}";
+    world.write("shop/a.yaml", config_map("a", "")).write("shop/seed.yaml", seed);
+    world
+        .kswell("diff --adopt shop")
+        .succeeds()
+        .says("Pod $NS/seed is a post-install hook of Helm release shop, and this takeover runs it again");
+    world.kswell("deploy -y --adopt shop").fails_with(1).says("`helm uninstall` can still do harm");
+    assert_eq!(revisions(&world), 1);
+}
+
+#[test]
 fn an_edited_release_prunes_nothing_that_lacks_its_marks() {
     let Some(helm) = tools().helm3() else { return };
     let world = World::shared();

@@ -208,7 +208,7 @@ fn kapps_spellings_of_flags_work() {
 
     world.kswell("deploy -y -a shop -p -f b.yaml").succeeds();
     assert!(api.exists("ConfigMap", "a") && api.exists("ConfigMap", "b"));
-    world.kswell("inspect -a shop").succeeds().says("$NS/a").says("$NS/b");
+    world.kswell("inspect -a shop -y").succeeds().says("$NS/a").says("$NS/b");
 
     let kubeconfig = world.kubeconfig_with(|config| {
         config["contexts"][0]["name"] = "chosen".into();
