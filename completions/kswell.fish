@@ -64,6 +64,8 @@ mass-delete\t''
 cascade\t''
 data-loss\t''"
 complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l timeout -d 'The limit for making the plan, and again for locking, applying and waiting' -r
+complete -c kswell -n "__fish_kswell_using_subcommand deploy" -s c -l diff-changes -r -f -a "true\t''
+false\t''"
 complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l wait -d 'With false, wait only for what a write cannot succeed without: Namespaces, CRDs and awaited APIs' -r -f -a "true\t''
 false\t''"
 complete -c kswell -n "__fish_kswell_using_subcommand deploy" -s m -l message -d 'A note to keep with the revision' -r
@@ -86,7 +88,6 @@ complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l unordered -d 'I
 complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l recheck -d 'Dry-run every object, even one that is known to be unchanged'
 complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l summary -d 'List the changes without their diffs'
 complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l full -d 'Show even very large objects and diffs in full'
-complete -c kswell -n "__fish_kswell_using_subcommand deploy" -s c -l diff-changes
 complete -c kswell -n "__fish_kswell_using_subcommand deploy" -s p -l patch
 complete -c kswell -n "__fish_kswell_using_subcommand deploy" -l diff-exit-status
 complete -c kswell -n "__fish_kswell_using_subcommand deploy" -s y -l yes -d 'Do not ask. With no terminal and no -y, the plan is shown and nothing changes'
@@ -109,6 +110,8 @@ mass-delete\t''
 cascade\t''
 data-loss\t''"
 complete -c kswell -n "__fish_kswell_using_subcommand diff" -l timeout -d 'The limit for making the plan, and again for locking, applying and waiting' -r
+complete -c kswell -n "__fish_kswell_using_subcommand diff" -s c -l diff-changes -r -f -a "true\t''
+false\t''"
 complete -c kswell -n "__fish_kswell_using_subcommand diff" -l stack -d 'Also install or remove this stack\'s on-demand apps, as the app needs them' -r -F
 complete -c kswell -n "__fish_kswell_using_subcommand diff" -s t -l target -d 'The stack\'s target, which decides the cluster' -r
 complete -c kswell -n "__fish_kswell_using_subcommand diff" -l var -d 'Set a shared var that the stack declares (repeatable)' -r
@@ -127,7 +130,6 @@ complete -c kswell -n "__fish_kswell_using_subcommand diff" -l unordered -d 'Ign
 complete -c kswell -n "__fish_kswell_using_subcommand diff" -l recheck -d 'Dry-run every object, even one that is known to be unchanged'
 complete -c kswell -n "__fish_kswell_using_subcommand diff" -l summary -d 'List the changes without their diffs'
 complete -c kswell -n "__fish_kswell_using_subcommand diff" -l full -d 'Show even very large objects and diffs in full'
-complete -c kswell -n "__fish_kswell_using_subcommand diff" -s c -l diff-changes
 complete -c kswell -n "__fish_kswell_using_subcommand diff" -s p -l patch
 complete -c kswell -n "__fish_kswell_using_subcommand diff" -l diff-exit-status
 complete -c kswell -n "__fish_kswell_using_subcommand diff" -l sandbox -d 'Use the local sandbox, starting it if needed'
@@ -162,6 +164,8 @@ mass-delete\t''
 cascade\t''
 data-loss\t''"
 complete -c kswell -n "__fish_kswell_using_subcommand delete" -l timeout -d 'The limit for making the plan, and again for locking, applying and waiting' -r
+complete -c kswell -n "__fish_kswell_using_subcommand delete" -s c -l diff-changes -r -f -a "true\t''
+false\t''"
 complete -c kswell -n "__fish_kswell_using_subcommand delete" -l wait -d 'With false, wait only for what a write cannot succeed without: Namespaces, CRDs and awaited APIs' -r -f -a "true\t''
 false\t''"
 complete -c kswell -n "__fish_kswell_using_subcommand delete" -s m -l message -d 'A note to keep with the revision' -r
@@ -182,7 +186,6 @@ complete -c kswell -n "__fish_kswell_using_subcommand delete" -l unordered -d 'I
 complete -c kswell -n "__fish_kswell_using_subcommand delete" -l recheck -d 'Dry-run every object, even one that is known to be unchanged'
 complete -c kswell -n "__fish_kswell_using_subcommand delete" -l summary -d 'List the changes without their diffs'
 complete -c kswell -n "__fish_kswell_using_subcommand delete" -l full -d 'Show even very large objects and diffs in full'
-complete -c kswell -n "__fish_kswell_using_subcommand delete" -s c -l diff-changes
 complete -c kswell -n "__fish_kswell_using_subcommand delete" -s p -l patch
 complete -c kswell -n "__fish_kswell_using_subcommand delete" -l diff-exit-status
 complete -c kswell -n "__fish_kswell_using_subcommand delete" -s y -l yes -d 'Do not ask. With no terminal and no -y, the plan is shown and nothing changes'
@@ -201,6 +204,7 @@ complete -c kswell -n "__fish_kswell_using_subcommand status" -l as -d 'Imperson
 complete -c kswell -n "__fish_kswell_using_subcommand status" -l as-group -d 'Impersonate this group too (repeatable)' -r
 complete -c kswell -n "__fish_kswell_using_subcommand status" -l concurrency -d 'The most requests in flight' -r
 complete -c kswell -n "__fish_kswell_using_subcommand status" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand status" -s y -l yes
 complete -c kswell -n "__fish_kswell_using_subcommand status" -l sandbox -d 'Use the local sandbox, starting it if needed'
 complete -c kswell -n "__fish_kswell_using_subcommand status" -s h -l help -d 'Print help'
 complete -c kswell -n "__fish_kswell_using_subcommand logs" -s a -l app -d 'The app\'s name' -r
@@ -212,6 +216,7 @@ complete -c kswell -n "__fish_kswell_using_subcommand logs" -l as -d 'Impersonat
 complete -c kswell -n "__fish_kswell_using_subcommand logs" -l as-group -d 'Impersonate this group too (repeatable)' -r
 complete -c kswell -n "__fish_kswell_using_subcommand logs" -l concurrency -d 'The most requests in flight' -r
 complete -c kswell -n "__fish_kswell_using_subcommand logs" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand logs" -s y -l yes
 complete -c kswell -n "__fish_kswell_using_subcommand logs" -s f -l follow -d 'Keep streaming, and take up pods that start later'
 complete -c kswell -n "__fish_kswell_using_subcommand logs" -l sandbox -d 'Use the local sandbox, starting it if needed'
 complete -c kswell -n "__fish_kswell_using_subcommand logs" -s h -l help -d 'Print help'
@@ -243,6 +248,8 @@ mass-delete\t''
 cascade\t''
 data-loss\t''"
 complete -c kswell -n "__fish_kswell_using_subcommand rollback" -l timeout -d 'The limit for making the plan, and again for locking, applying and waiting' -r
+complete -c kswell -n "__fish_kswell_using_subcommand rollback" -s c -l diff-changes -r -f -a "true\t''
+false\t''"
 complete -c kswell -n "__fish_kswell_using_subcommand rollback" -l wait -d 'With false, wait only for what a write cannot succeed without: Namespaces, CRDs and awaited APIs' -r -f -a "true\t''
 false\t''"
 complete -c kswell -n "__fish_kswell_using_subcommand rollback" -s m -l message -d 'A note to keep with the revision' -r
@@ -260,7 +267,6 @@ complete -c kswell -n "__fish_kswell_using_subcommand rollback" -l unordered -d 
 complete -c kswell -n "__fish_kswell_using_subcommand rollback" -l recheck -d 'Dry-run every object, even one that is known to be unchanged'
 complete -c kswell -n "__fish_kswell_using_subcommand rollback" -l summary -d 'List the changes without their diffs'
 complete -c kswell -n "__fish_kswell_using_subcommand rollback" -l full -d 'Show even very large objects and diffs in full'
-complete -c kswell -n "__fish_kswell_using_subcommand rollback" -s c -l diff-changes
 complete -c kswell -n "__fish_kswell_using_subcommand rollback" -s p -l patch
 complete -c kswell -n "__fish_kswell_using_subcommand rollback" -l diff-exit-status
 complete -c kswell -n "__fish_kswell_using_subcommand rollback" -s y -l yes -d 'Do not ask. With no terminal and no -y, the plan is shown and nothing changes'
@@ -278,6 +284,7 @@ complete -c kswell -n "__fish_kswell_using_subcommand list" -l as -d 'Impersonat
 complete -c kswell -n "__fish_kswell_using_subcommand list" -l as-group -d 'Impersonate this group too (repeatable)' -r
 complete -c kswell -n "__fish_kswell_using_subcommand list" -l concurrency -d 'The most requests in flight' -r
 complete -c kswell -n "__fish_kswell_using_subcommand list" -l request-timeout -d 'How long to wait for one answer before trying again' -r
+complete -c kswell -n "__fish_kswell_using_subcommand list" -s y -l yes
 complete -c kswell -n "__fish_kswell_using_subcommand list" -s A -l all-namespaces -d 'List the apps of every namespace'
 complete -c kswell -n "__fish_kswell_using_subcommand list" -l sandbox -d 'Use the local sandbox, starting it if needed'
 complete -c kswell -n "__fish_kswell_using_subcommand list" -s h -l help -d 'Print help'
@@ -332,6 +339,8 @@ mass-delete\t''
 cascade\t''
 data-loss\t''"
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -l timeout -d 'The limit for making the plan, and again for locking, applying and waiting' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -s c -l diff-changes -r -f -a "true\t''
+false\t''"
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -l wait -d 'With false, wait only for what a write cannot succeed without: Namespaces, CRDs and awaited APIs' -r -f -a "true\t''
 false\t''"
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -s m -l message -d 'A note to keep with the revision' -r
@@ -355,7 +364,6 @@ complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_sub
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -l recheck -d 'Dry-run every object, even one that is known to be unchanged'
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -l summary -d 'List the changes without their diffs'
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -l full -d 'Show even very large objects and diffs in full'
-complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -s c -l diff-changes
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -s p -l patch
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -l diff-exit-status
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from deploy" -s y -l yes -d 'Do not ask. With no terminal and no -y, the plan is shown and nothing changes'
@@ -375,6 +383,8 @@ mass-delete\t''
 cascade\t''
 data-loss\t''"
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -l timeout -d 'The limit for making the plan, and again for locking, applying and waiting' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -s c -l diff-changes -r -f -a "true\t''
+false\t''"
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -s f -l file -d 'The stack file, or its directory' -r -F
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -s o -l output -d 'The format of the result, on stdout. Progress and errors go to stderr' -r -f -a "text\t''
 json\t''
@@ -394,7 +404,6 @@ complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_sub
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -l recheck -d 'Dry-run every object, even one that is known to be unchanged'
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -l summary -d 'List the changes without their diffs'
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -l full -d 'Show even very large objects and diffs in full'
-complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -s c -l diff-changes
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -s p -l patch
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -l diff-exit-status
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from diff" -l sandbox -d 'Use the local sandbox, starting it if needed'
@@ -428,6 +437,8 @@ mass-delete\t''
 cascade\t''
 data-loss\t''"
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -l timeout -d 'The limit for making the plan, and again for locking, applying and waiting' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -s c -l diff-changes -r -f -a "true\t''
+false\t''"
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -l wait -d 'With false, wait only for what a write cannot succeed without: Namespaces, CRDs and awaited APIs' -r -f -a "true\t''
 false\t''"
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -s m -l message -d 'A note to keep with the revision' -r
@@ -449,7 +460,6 @@ complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_sub
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -l recheck -d 'Dry-run every object, even one that is known to be unchanged'
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -l summary -d 'List the changes without their diffs'
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -l full -d 'Show even very large objects and diffs in full'
-complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -s c -l diff-changes
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -s p -l patch
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -l diff-exit-status
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from delete" -s y -l yes -d 'Do not ask. With no terminal and no -y, the plan is shown and nothing changes'
@@ -470,6 +480,8 @@ mass-delete\t''
 cascade\t''
 data-loss\t''"
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l timeout -d 'The limit for making the plan, and again for locking, applying and waiting' -r
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -s c -l diff-changes -r -f -a "true\t''
+false\t''"
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l wait -d 'With false, wait only for what a write cannot succeed without: Namespaces, CRDs and awaited APIs' -r -f -a "true\t''
 false\t''"
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -s m -l message -d 'A note to keep with the revision' -r
@@ -493,7 +505,6 @@ complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_sub
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l recheck -d 'Dry-run every object, even one that is known to be unchanged'
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l summary -d 'List the changes without their diffs'
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l full -d 'Show even very large objects and diffs in full'
-complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -s c -l diff-changes
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -s p -l patch
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -l diff-exit-status
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -s y -l yes -d 'Do not ask. With no terminal and no -y, the plan is shown and nothing changes'

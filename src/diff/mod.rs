@@ -13,7 +13,7 @@ mod sequence;
 
 pub use compare::{Comparison, compare};
 pub use hunks::{Hunk, hunks};
-pub use lines::{Line, Sign};
+pub use lines::Sign;
 pub use mask::Mask;
 pub use ownership::{FieldSet, Manager, fields_of, fingerprint, manager_applies, manager_names, managers, reassign};
 pub use predict::predict;

@@ -12,7 +12,7 @@ mod workloads;
 
 use serde_json::Value;
 
-pub use self::diagnosis::{Finding, LogSource, Surroundings, diagnose};
+pub use self::diagnosis::{Finding, Surroundings, diagnose};
 use crate::model::{Api, Json, ReadyWhen, kinds};
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,4 +1,5 @@
 use super::*;
+use crate::health::diagnosis::LogSource;
 
 fn revision(object: Value, number: &str) -> Value {
     with(object, "/metadata/annotations", json!({"deployment.kubernetes.io/revision": number}))

@@ -26,11 +26,6 @@ pub enum Fault {
     Status(u16),
     /// 429, with `Retry-After` in seconds.
     Throttle(u32),
-    Answer {
-        status: u16,
-        headers: Vec<(&'static str, String)>,
-        body: Value,
-    },
     /// Drops the connection without forwarding.
     ResetBefore,
     /// Forwards, then drops the connection instead of answering.
@@ -162,7 +157,6 @@ impl Shared {
             Fault::Pass => forward.await,
             Fault::Status(status) => Ok(answer(status, vec![], &injected(status))),
             Fault::Throttle(seconds) => Ok(answer(429, vec![("Retry-After", seconds.to_string())], &injected(429))),
-            Fault::Answer { status, headers, body } => Ok(answer(status, headers, &body)),
             Fault::ResetBefore => Err(reset()),
             Fault::ResetAfter => forward.await.and(Err(reset())),
             Fault::Hang => std::future::pending().await,

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use serde_json::{Value, json};
 
 use self::store::Store;
-use super::server::{Request, Server};
+use super::server::Server;
 use super::world::World;
 
 const GROUP: &str = "gadgets.example.com";
@@ -91,10 +91,6 @@ impl<'a> AggregatedApi<'a> {
     /// The names of the objects that it holds, of both kinds.
     pub fn names(&self) -> Vec<String> {
         self.store.lock().unwrap().names()
-    }
-
-    pub fn requests(&self) -> Vec<Request> {
-        self.store.lock().unwrap().log.clone()
     }
 
     /// A change makes the API server look again now, instead of after its back-off.

@@ -13,7 +13,6 @@ use crate::support::server::{Request, Response, failure, respond, stream};
 const KINDS: [(&str, &str, bool); 2] = [("gadgets", "Gadget", true), ("clustergadgets", "ClusterGadget", false)];
 
 pub struct Store {
-    pub log: Vec<Request>,
     features: Features,
     /// By kind, namespace and name.
     objects: BTreeMap<(&'static str, String, String), Value>,
@@ -33,7 +32,7 @@ struct Query {
 
 impl Store {
     pub fn new(features: Features) -> Self {
-        Self { log: Vec::new(), features, objects: BTreeMap::new(), history: Vec::new(), watchers: Vec::new() }
+        Self { features, objects: BTreeMap::new(), history: Vec::new(), watchers: Vec::new() }
     }
 
     pub fn names(&self) -> Vec<String> {
@@ -41,7 +40,6 @@ impl Store {
     }
 
     pub fn handle(&mut self, request: Request) -> Response {
-        self.log.push(request.clone());
         let Some(rest) = request.path.strip_prefix(&format!("/apis/{GROUP}/v1")) else {
             return refuse(404, "no such path");
         };
