@@ -15,6 +15,9 @@ use crate::plan::{self, Facts, Halt};
 /// More unready objects than this are named without a diagnosis.
 const MOST_DIAGNOSES: usize = 50;
 
+const DRIFTED: &str = "was changed outside kswell";
+const UNSEEN: &str = "removed itself, and nobody saw its result; it runs again once it is changed";
+
 pub struct AppStatus {
     pub app: AppId,
     pub summary: Summary,
@@ -33,6 +36,8 @@ pub struct ObjectStatus {
     pub message: String,
     pub diagnoses: Vec<Diagnosis>,
     pub live: Option<Arc<Value>>,
+    /// Why its condition says nothing about what was deployed.
+    pub doubt: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -123,6 +128,7 @@ fn assess(facts: &Facts, app: &AppId, id: &ObjectId, entry: &Entry, no_operators
         message: message.into(),
         diagnoses: Vec::new(),
         live: None,
+        doubt: None,
     };
     let Some(resource) = resource else {
         return Ok(match facts.catalog.unavailable_in(&id.group) {
@@ -133,7 +139,10 @@ fn assess(facts: &Facts, app: &AppId, id: &ObjectId, entry: &Entry, no_operators
     let live = match facts.object(resource, id)? {
         Ok(Some(live)) => live,
         Ok(None) if entry.removes_itself && !entry.unsettled => {
-            return Ok(status(Condition::Ready, "completed, and removed itself"));
+            return Ok(match entry.unseen {
+                true => ObjectStatus { doubt: Some(UNSEEN), ..status(Condition::Unchecked, UNSEEN) },
+                false => status(Condition::Ready, "completed, and removed itself"),
+            });
         }
         Ok(None) => return Ok(status(Condition::Missing, "not in the cluster")),
         Err(failure) => return Ok(status(Condition::Unknown, &failure.message)),
@@ -152,5 +161,6 @@ fn assess(facts: &Facts, app: &AppId, id: &ObjectId, entry: &Entry, no_operators
         Health::Waiting(why) => status(Condition::Waiting, &why),
         Health::Failed(why) => status(Condition::Failed, &why),
     };
-    Ok(ObjectStatus { live: Some(live.clone()), ..status })
+    let doubt = plan::has_drifted(facts, resource, &marks::manager(app), entry, live)?.then_some(DRIFTED);
+    Ok(ObjectStatus { live: Some(live.clone()), doubt, ..status })
 }

@@ -49,6 +49,9 @@ pub struct Provenance {
     /// The stack that deployed the app.
     #[serde(skip_serializing_if = "is_default")]
     pub stack: Option<String>,
+    /// The target of that stack.
+    #[serde(skip_serializing_if = "is_default")]
+    pub target: Option<String>,
     /// A digest of the source, for promotion.
     #[serde(skip_serializing_if = "is_default")]
     pub source: Option<String>,
@@ -58,12 +61,20 @@ pub struct Provenance {
     /// The kinds that this app uses without defining them.
     #[serde(skip_serializing_if = "is_default")]
     pub uses: BTreeSet<GroupKind>,
+    /// The APIs that it provides without a CRD, whose marks would tell.
+    #[serde(skip_serializing_if = "is_default")]
+    pub provides: Vec<GroupKind>,
     /// The app was removed, and no more than its CRDs remain.
     #[serde(skip_serializing_if = "is_default")]
     pub dormant: bool,
 }
 
 impl Provenance {
+    /// The target that recorded the app, if it is not this one.
+    pub fn other_target(&self, target: &str) -> Option<&str> {
+        self.target.as_deref().filter(|recorded| *recorded != target)
+    }
+
     /// What is still true of an app that was removed but for these objects.
     pub fn left_with<'a>(&self, objects: impl Iterator<Item = &'a ObjectId>) -> Self {
         let left: BTreeSet<GroupKind> = objects.map(ObjectId::group_kind).collect();
@@ -71,6 +82,8 @@ impl Provenance {
             |kind: &GroupKind| matches!(kind.key(), kinds::CRD | kinds::NAMESPACE | kinds::CLAIM | kinds::VOLUME);
         Self {
             stack: self.stack.clone(),
+            target: self.target.clone(),
+            provides: self.provides.clone(),
             source: None,
             needs: if left.iter().all(is_inert) { BTreeSet::new() } else { self.needs.clone() },
             uses: &self.uses & &left,
@@ -92,6 +105,12 @@ pub struct Entry {
     /// A digest of the fields that the app owned after that apply, likewise.
     #[serde(skip_serializing_if = "is_default")]
     pub owned: String,
+    /// As `owned`, less the fields that may be left to others. Only for a stack's app, whose gate reads it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub firm: String,
+    /// A Job that removed itself before anyone saw its result.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unseen: bool,
     /// Changed, and not yet seen to become ready.
     #[serde(skip_serializing_if = "is_default")]
     pub unsettled: bool,

@@ -132,11 +132,14 @@ pub enum Hold {
     Unknown,
     /// Its app was to be retired, and still has a user.
     InUse,
+    /// An app that is not in this run declares it now.
+    Moving,
 }
 
 impl std::fmt::Display for Hold {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
+            Self::Moving => write!(f, "moving"),
             Self::Disabled(stage) => write!(f, "--disable {}", stage.name()),
             Self::Guarded(guard) => f.write_str(guard.name()),
             Self::Unknown => f.write_str("cannot check"),

@@ -64,6 +64,11 @@ impl Context {
         Provenance { source: None, uses, dormant: false, ..recorded.clone() }
     }
 
+    /// Whether its stack deploys it in this run.
+    pub(super) fn is_from_stack(&self, app: usize) -> bool {
+        self.app(app).provenance.stack.is_some()
+    }
+
     pub fn entry(&self, app: usize, id: &ObjectId) -> Option<&Entry> {
         self.records[app].entries.get(id)
     }

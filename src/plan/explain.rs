@@ -5,6 +5,7 @@ use crate::manifest;
 use crate::model::{Failure, Problem, kinds};
 
 pub(super) const ASK_FOR_THE_RIGHT: &str = "ask for that right, or use another identity with --context or --as";
+pub const VAR_AS_STRING: &str = "a whole ${name} keeps its var's type even in quotes; ${name:string} is a string";
 /// Validation prints whole Go structures.
 const LONGEST_DETAIL: usize = 400;
 
@@ -50,11 +51,14 @@ fn about_fields(context: &Context, change: &Change, heading: String, faults: &[(
         if problem.origins.iter().all(|known| Some(known.line) != origin.as_ref().map(|origin| origin.line)) {
             problem = problem.at(origin.as_ref());
         }
-        problem = problem.detail(format!("{}: {}", field.trim_start_matches('.'), quote(context, change, fault)));
+        // A list item is named by its key's value, which may be a secret.
+        let [field, fault] = [field.trim_start_matches('.'), fault.as_str()].map(|text| quote(context, change, text));
+        problem = problem.detail(format!("{field}: {fault}"));
     }
     let says = |sign: &str| faults.iter().any(|(_, fault)| fault.contains(sign));
     match () {
         () if says(UNKNOWN_FIELD) => problem.hint("check the field's spelling and indentation"),
+        () if says(NOT_A_STRING) && context.is_from_stack(change.app) => problem.hint("quote it").hint(VAR_AS_STRING),
         () if says(NOT_A_STRING) => problem.hint("quote it"),
         () if faults.iter().any(|(_, fault)| [NOT_A_NUMBER, NOT_A_BOOLEAN].contains(&fault.as_str())) => {
             problem.hint("if the value is quoted, remove the quotes")

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::{Action, Change, Intent, Plan, custom};
+use super::{Action, Change, Intent, Plan, custom, firmness};
 use crate::diff;
 use crate::model::record::{Entry, Outcome};
 use crate::model::{Json, ObjectId};
@@ -14,12 +14,17 @@ type Entries = BTreeMap<ObjectId, Entry>;
 #[derive(Clone)]
 pub struct Ledger {
     apps: Vec<Entries>,
+    in_stack: Vec<bool>,
 }
 
 impl Ledger {
     /// The records if the run wrote to no object.
     pub fn new(plan: &Plan) -> Self {
-        let mut ledger = Self { apps: plan.context.records.iter().map(|record| record.entries.clone()).collect() };
+        let records = &plan.context.records;
+        let mut ledger = Self {
+            apps: records.iter().map(|record| record.entries.clone()).collect(),
+            in_stack: (0..records.len()).map(|app| plan.context.is_from_stack(app)).collect(),
+        };
         plan.steps.iter().filter(|step| step.action == Action::Unchanged).for_each(|step| ledger.confirm(step));
         ledger
     }
@@ -46,6 +51,8 @@ impl Ledger {
         let unknown = Entry {
             declared: String::new(),
             owned: String::new(),
+            firm: String::new(),
+            unseen: false,
             unsettled: true,
             sensitive: step.sensitive.clone(),
             ..entry
@@ -60,8 +67,10 @@ impl Ledger {
         let is_partial =
             step.after.as_ref().is_some_and(|sent| step.action == Action::Create && custom::loses_fields(sent, object));
         let owned = if is_partial { String::new() } else { diff::fingerprint(object, manager, &mask) };
-        self.apps[step.app]
-            .insert(step.id.clone(), Entry { uid: object.uid().into(), owned, unsettled: true, ..entry });
+        let firm =
+            if self.in_stack[step.app] { firmness::digest(object, manager, &entry, &mask) } else { String::new() };
+        let entry = Entry { uid: object.uid().into(), owned, firm, unsettled: true, unseen: false, ..entry };
+        self.apps[step.app].insert(step.id.clone(), entry);
     }
 
     pub fn settle(&mut self, step: &Change) {
@@ -81,7 +90,7 @@ impl Ledger {
 
 impl Plan {
     /// Whether running the plan would do anything for this app: change an object, wait for one, or correct its record.
-    /// Digests that are merely out of date cost a dry run, which is not worth a write.
+    /// Digests that are merely out of date cost a dry run, which is not worth a write, unless a gate reads them.
     pub fn has_work_for(&self, app: usize, has_record: bool) -> bool {
         let (request, record) = (self.context.app(app), &self.context.records[app]);
         let counts = self.counts_of(app);
@@ -100,6 +109,7 @@ impl Plan {
         let says_the_same = |new: &Entry, old: &Entry| {
             (&new.version, &new.settings, &new.stages, &new.sensitive)
                 == (&old.version, &old.settings, &old.stages, &old.sensitive)
+                && (!self.context.is_from_stack(app) || (&new.owned, &new.firm) == (&old.owned, &old.firm))
         };
         let is_outdated = entries().any(|(new, old)| !old.is_some_and(|old| says_the_same(new, old)));
         let is_unsettled = entries().any(|(entry, _)| entry.unsettled);

@@ -9,6 +9,7 @@ mod custom;
 mod drift;
 mod explain;
 mod facts;
+mod firmness;
 mod guards;
 mod ledger;
 mod observe;
@@ -33,8 +34,9 @@ mod yielding;
 
 pub use change::{Action, Change, Hold, Plan, Write};
 pub use context::{Context, View};
-pub use explain::{refusal, server_warnings};
+pub use explain::{VAR_AS_STRING, refusal, server_warnings};
 pub use facts::{Facts, Halt, Query, Trial, Tried, Verb};
+pub use firmness::has_drifted;
 pub use ledger::Ledger;
 pub use observe::{members, recorded_resource};
 pub use outline::Outline;

@@ -82,8 +82,11 @@ fn decide(view: View, app: usize, id: &ObjectId, entry: &Entry, wanted_uids: &Ha
     let (context, catalog) = (view.context, &view.facts.catalog);
     let request = context.app(app);
     let resource = observe::recorded_resource(catalog, id, entry);
-    let mut change =
-        Change { entry: Some(entry.clone()), ..Change::new(app, id.clone(), resource.cloned(), Action::Forget) };
+    let mut change = Change {
+        entry: Some(entry.clone()),
+        sensitive: entry.sensitive.clone(),
+        ..Change::new(app, id.clone(), resource.cloned(), Action::Forget)
+    };
     let Some(resource) = resource else {
         return Ok(match catalog.unavailable_in(&id.group) {
             Some(api) => kept(change, Hold::Unknown, &format!("the API {api} does not answer"), Vec::new()),
@@ -122,6 +125,9 @@ fn decide(view: View, app: usize, id: &ObjectId, entry: &Entry, wanted_uids: &Ha
     }
     if request.leave.iter().any(|kind| *kind == id.key()) {
         return Ok(Change { action: Action::Keep, ..change.noting("left as it is") });
+    }
+    if let Some(heir) = context.request.declared_elsewhere.get(id).filter(|_| request.intent == Intent::Deploy) {
+        return Ok(kept(change, Hold::Moving, &format!("app {heir} declares it now"), Vec::new()));
     }
     if let Some(why) = stays_because(context, app, id, live) {
         return Ok(released(context, change, live).noting(why));
@@ -205,6 +211,7 @@ fn kept(mut change: Change, hold: Hold, why: &str, details: Vec<String>) -> Chan
     let mut warning = Problem::new(format!("{} is kept: {why}", change.id)).details(listing(details, 10));
     warning = match hold {
         Hold::Guarded(guard) => warning.hint(format!("to delete it all the same, pass --allow {}", guard.name())),
+        Hold::Moving => warning.hint("a deploy of both apps moves it"),
         _ => warning.hint("it stays in the record, and a later run tries again"),
     };
     change.warnings.push(warning);

@@ -1,10 +1,11 @@
 //! What a command asks for: the apps, their manifests and the flags that affect decisions.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::model::kinds::Kind;
 use crate::model::record::Provenance;
-use crate::model::{AppId, GroupKind, Manifest, Problem};
+use crate::model::{AppId, GroupKind, Manifest, ObjectId, Problem};
 
 #[derive(Clone, Default)]
 pub struct Request {
@@ -16,6 +17,8 @@ pub struct Request {
     pub warnings: Vec<Problem>,
     /// Values to keep out of all output, besides those that the manifests mark.
     pub secrets: Vec<String>,
+    /// What the stack's apps outside this run declare, with the app's name. No deploy prunes it.
+    pub declared_elsewhere: BTreeMap<ObjectId, String>,
 }
 
 #[derive(Clone)]

@@ -9,7 +9,8 @@ use super::drift::Changed;
 use super::ownership::{self, Claim, Standing};
 use super::validate::{self, Verdict};
 use super::{
-    Action, Change, Desired, Guard, Halt, Hold, View, Write, custom, drift, explain, readiness, storage, takeover,
+    Action, Change, Desired, Guard, Halt, Hold, View, Write, custom, drift, explain, firmness, readiness, storage,
+    takeover,
 };
 use crate::diff::FieldSet;
 use crate::model::record::Entry;
@@ -54,9 +55,9 @@ pub fn decide_in_turn(view: View, object: &Desired, planned: Action) -> Result<C
 fn blank(view: View, object: &Desired) -> Change {
     let manifest = &object.manifest;
     let recorded = view.context.entry(object.app, &object.id);
-    // The live object may still hold a secret where an earlier manifest put one.
-    let formerly =
-        recorded.into_iter().flat_map(|entry| &entry.sensitive).filter(|path| !manifest.sensitive.contains(path));
+    // The live object may still hold a secret where an earlier manifest put one, even another app's.
+    let entries = view.context.records.iter().filter_map(|record| record.entries.get(&object.id));
+    let formerly = entries.flat_map(|entry| &entry.sensitive).filter(|path| !manifest.sensitive.contains(path));
     let entry = Entry {
         version: manifest.api().version,
         removes_itself: object.id.key() == kinds::JOB && manifest.body.int("/spec/ttlSecondsAfterFinished").is_some(),
@@ -101,7 +102,7 @@ fn creation(
         && recorded.is_some_and(|entry| has_run(entry) && entry.declared == body.digest)
     {
         if let Some(entry) = step.entry.as_mut().filter(|entry| entry.unsettled) {
-            entry.unsettled = false;
+            (entry.unsettled, entry.unseen) = (false, true);
             step.notes.push("it is gone (ttlSecondsAfterFinished), and nobody waited for its result".into());
         }
         return Ok(Change { live: None, ..step });
@@ -209,7 +210,10 @@ fn update(
     } else if is_same && !must_write && !matches!(verdict, Verdict::Immutable(_)) {
         // The shortcut is sound only if the app owns every field that it declares.
         let owns_all = tried.is_some_and(|tried| diff::fingerprint(tried, manager, &step.mask()) == owned);
+        let gated = step.entry.as_ref().filter(|_| context.is_from_stack(object.app));
+        let firm = gated.map(|entry| firmness::digest(live, manager, entry, &step.mask()));
         if let Some(entry) = &mut step.entry {
+            entry.firm = firm.unwrap_or_default();
             (entry.uid, entry.owned) = (live.uid().into(), if owns_all { owned } else { String::new() });
         }
         return Ok(Change { after: None, ..step });

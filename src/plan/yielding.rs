@@ -52,19 +52,24 @@ pub(super) fn leave_to_others(
     Ok(pinned)
 }
 
-/// A CA bundle that is a placeholder, or that the object asks a controller to inject.
-pub(super) fn injected_bundles(object: &Desired, body: &Value) -> Vec<FieldPath> {
-    let pointer = match object.id.key() {
+/// Where objects of this kind hold CA bundles.
+pub(super) fn bundle_path(kind: (&str, &str)) -> Option<FieldPath> {
+    FieldPath::parse(match kind {
         kinds::MUTATING_WEBHOOKS | kinds::VALIDATING_WEBHOOKS => "/webhooks/*/clientConfig/caBundle",
         kinds::CRD => "/spec/conversion/webhook/clientConfig/caBundle",
         kinds::API_SERVICE => "/spec/caBundle",
-        _ => return Vec::new(),
-    };
+        _ => return None,
+    })
+}
+
+/// A CA bundle that is a placeholder, or that the object asks a controller to inject.
+pub(super) fn injected_bundles(object: &Desired, body: &Value) -> Vec<FieldPath> {
+    let Some(path) = bundle_path(object.id.key()) else { return Vec::new() };
     let is_injected = body.entries("/metadata/annotations").any(|(key, _)| key.contains("/inject-"));
     // Shorter than any certificate: empty, a newline, or a word such as "placeholder".
     let is_placeholder =
         |field: &FieldPath| field.get(body).and_then(Value::as_str).is_none_or(|bundle| bundle.len() < 64);
-    let fields = FieldPath::parse(pointer).map(|path| path.expand(body)).unwrap_or_default();
+    let fields = path.expand(body);
     fields.into_iter().filter(|field| is_injected || is_placeholder(field)).collect()
 }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value};
 
-use super::render::{Renderer, placed};
+use super::render::{Renderer, is_open, placed};
 use super::vars::Vars;
 use crate::manifest::{self, Loaded, Reader};
 use crate::model::{FieldPath, Json, Problem, Problems};
@@ -41,8 +41,22 @@ pub fn read(
         load(&chart, &output)
     };
     let values = merged_values(renderer, app, &renderer.vars)?;
-    let mut loaded =
-        render(&values.merged).map_err(|problems| Problems([values.unmet.clone(), problems.0].concat()))?;
+    // An error may quote any part of a secret, so the one that is shown comes from a render without them.
+    let without_secrets = || {
+        let stand_ins = merged_values(renderer, app, &Vars::withheld(renderer.stack, renderer.target));
+        let Err(Problems(mut problems)) = stand_ins.and_then(|values| render(&values.merged)) else {
+            let problem = Problem::new(format!("chart {} fails with the value of a `fromEnv` var", chart.display()))
+                .detail("the error is not shown, since it may quote the secret")
+                .hint("check that the templates quote the value, as in {{ .Values.password | quote }}");
+            return vec![problem.at(&renderer.stack.at(&field))];
+        };
+        let note = "this is from a render with stand-ins for the `fromEnv` vars; their real values fail too";
+        problems.last_mut().into_iter().for_each(|last| last.hints.push(note.into()));
+        problems
+    };
+    let mut loaded = render(&values.merged).map_err(|problems| {
+        Problems([values.unmet.clone(), if values.hold_secrets { without_secrets() } else { problems.0 }].concat())
+    })?;
     if values.hold_secrets {
         // A template may encode or hash a secret, so whatever changes with the secrets is secret.
         let twin = render(&merged_values(renderer, app, &renderer.vars.disguised())?.merged).unwrap_or_default();
@@ -51,6 +65,11 @@ pub fn read(
             renderer.vars.secrets().flat_map(|secret| [secret.into(), BASE64_STANDARD.encode(secret)]).collect();
         for manifest in &mut loaded.manifests {
             let twin = twins.get(&manifest.id()).copied();
+            if twin.is_none() {
+                let message = format!("{}: all of its values are hidden", manifest.id());
+                let why = "the chart does not render it with other secrets, so any field may be made from one";
+                loaded.warnings.push(Problem::new(message).detail(why).at(&renderer.stack.at(&field)));
+            }
             secret_fields(&manifest.body, twin, &spellings, FieldPath::default(), &mut manifest.sensitive);
         }
     }
@@ -92,7 +111,7 @@ fn merge(base: &mut Value, over: Value) {
     }
 }
 
-/// Without a twin, as when the chart refused the other secrets, only the known spellings give a field away.
+/// Without a twin, as when the chart refused the other secrets, every field that can be hidden is.
 fn secret_fields(
     value: &Value,
     twin: Option<&Value>,
@@ -112,7 +131,7 @@ fn secret_fields(
                 let text = value.as_str().map_or_else(|| value.to_string(), String::from);
                 spellings.iter().any(|spelling| text.contains(spelling))
             };
-            if twin.map_or_else(is_spelt, |twin| twin != value) {
+            if twin.map_or_else(|| !is_open(&path) || is_spelt(), |twin| twin != value) {
                 found.push(path);
             }
         }

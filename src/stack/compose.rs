@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::demand::{self, Demand, Present, Resolver, Role, User};
+use super::demand::{self, Demand, Resolver, Role, User};
 use super::render::{Rendered, Renderer, Secrets};
 use super::seal::Key;
 use super::sources::SourceDigest;
-use super::{App, Stack, Survey, Target};
+use super::{App, Stack, Survey, Target, mistakes};
 use crate::model::record::{Outcome, Provenance, Summary};
-use crate::model::{AppId, Json, Manifest, Problem, Problems, kinds};
+use crate::model::{AppId, GroupKind, Json, Manifest, Problem, Problems, kinds};
 use crate::plan::{AppRequest, Intent, Request};
 
 #[derive(Clone)]
@@ -63,7 +63,7 @@ impl<'a> Composer<'a> {
         let (stack, is_whole) = (self.stack, names.is_empty());
         names.iter().try_for_each(|name| stack.app(name).map(drop))?;
         let is_asked = |app: &App| is_whole || names.contains(&app.name);
-        let (mut rendered, present) = (self.render(Secrets::FromEnvironment, is_asked)?, self.present());
+        let (mut rendered, present) = (self.render(Secrets::FromEnvironment, is_asked)?, self.survey.present(stack));
         let resolver = Resolver::new(stack, self.target, &rendered, &present);
         let asked = || rendered.keys().filter_map(|name| stack.apps.get(name)).filter(|app| is_asked(app));
         let always: Vec<User> = asked().filter(|app| !app.on_demand).map(|app| resolver.user(app)).collect();
@@ -85,16 +85,41 @@ impl<'a> Composer<'a> {
             let warning = Problem::new(format!("app {name} is not deployed to target {}: {why}", self.target.name));
             self.composition.request.warnings.push(warning.at(&stack.at(&format!("apps.{name}"))));
         }
+        // For each app that goes and has heirs, whether one of them comes in this run.
+        let going = self.own.iter().filter(|(name, _)| is_whole && !chosen.contains(**name));
+        let succession = |name| resolver.heirs(name).iter().map(|heir| chosen.contains(*heir)).max();
+        let going: Vec<_> = going.map(|(name, summary)| (*name, *summary, succession(name))).collect();
+        let request = &mut self.composition.request;
+        request.warnings.extend(mistakes::unknown_labels(stack));
+        if !going.is_empty() {
+            self.problems.extend(mistakes::emptied(stack, self.target, &request.options));
+        }
+        if !is_whole && chosen.iter().any(|name| self.own.contains_key(name.as_str())) {
+            request.declared_elsewhere = mistakes::declared_outside(stack, self.target, self.survey, &chosen);
+        }
         rendered.retain(|name, _| chosen.contains(name));
         self.install(rendered, &demand);
-        for (name, summary) in self.own.clone().into_iter().filter(|(name, _)| is_whole && !chosen.contains(*name)) {
-            match stack.apps.get(name) {
-                Some(app) if app.on_demand => self.retire(app, summary),
-                Some(_) => self.leave(name, Intent::Prune, "its `select` no longer matches this target"),
-                None => self.leave(name, Intent::Prune, "it is no longer in the stack file"),
+        going.into_iter().for_each(|(name, summary, heir_comes)| self.drop_app(name, summary, heir_comes));
+        Ok(())
+    }
+
+    fn drop_app(&mut self, name: &str, summary: &Summary, heir_comes: Option<bool>) {
+        let (stack, is_dormant) = (self.stack, summary.provenance.dormant);
+        match (stack.apps.get(name), heir_comes) {
+            // Its CRDs can move only if it is in the run.
+            (Some(app), Some(true)) if app.on_demand && is_dormant && summary.objects > 0 => {
+                self.retire_as(name, &app.provides)
+            }
+            (Some(app), _) if app.on_demand => self.retire(app, summary),
+            (Some(_), _) => self.leave(name, Intent::Prune, "its `select` no longer matches this target"),
+            // It was renamed, and nothing asks for its heir yet.
+            (None, Some(false)) if is_dormant => {}
+            (None, Some(false)) => self.retire_as(name, &summary.provenance.provides),
+            (None, _) => {
+                self.composition.request.warnings.extend(mistakes::left_over(name, summary));
+                self.leave(name, Intent::Prune, "it is no longer in the stack file")
             }
         }
-        Ok(())
     }
 
     /// It needs no source, so that a stack can be deleted whatever state its files are in.
@@ -126,7 +151,10 @@ impl<'a> Composer<'a> {
             }
             match stack.apps.get(name).filter(|app| app.on_demand) {
                 Some(app) => self.retire(app, summary),
-                None => self.composition.request.apps.push(AppRequest::delete(stack.id_of(name))),
+                None => {
+                    self.problems.extend(mistakes::still_used(stack, self.survey, name, names));
+                    self.composition.request.apps.push(AppRequest::delete(stack.id_of(name)))
+                }
             }
         }
         let rendered = self.render(Secrets::Withheld, |_| false)?;
@@ -150,7 +178,7 @@ impl<'a> Composer<'a> {
             users.push(User { name: app.id.to_string(), needs: BTreeSet::new(), uses, role: Role::Request });
         }
         self.composition.request.apps = apps;
-        let (mut rendered, present) = (self.render(Secrets::FromEnvironment, |_| false)?, self.present());
+        let (mut rendered, present) = (self.render(Secrets::FromEnvironment, |_| false)?, self.survey.present(stack));
         let demand = Resolver::new(stack, self.target, &rendered, &present).demand(users.clone())?;
         self.retire_the_abandoned(&rendered, users)?;
         // To upgrade what is running is for the stack's own deploys.
@@ -168,11 +196,6 @@ impl<'a> Composer<'a> {
         let renderer = Renderer::new(self.stack, self.target, &self.survey.capabilities, secrets);
         self.composition.request.secrets.extend(renderer.vars.secrets().map(String::from));
         renderer.apps(|app| app.on_demand || is_asked(app))
-    }
-
-    fn present(&self) -> Present {
-        let known = self.own.keys().map(|name| (*name).to_owned()).chain(self.survey.crd_owners.iter().cloned());
-        Present { catalog: self.survey.capabilities.catalog.clone(), known: known.collect() }
     }
 
     fn is_running(&self, name: &str) -> bool {
@@ -199,7 +222,7 @@ impl<'a> Composer<'a> {
         rendered: &BTreeMap<String, Rendered>,
         users: Vec<User>,
     ) -> Result<(), Problems> {
-        let present = self.present();
+        let present = self.survey.present(self.stack);
         let resolver = Resolver::new(self.stack, self.target, rendered, &present);
         let in_run: BTreeSet<AppId> = self.composition.request.apps.iter().map(|app| app.id.clone()).collect();
         let before = resolver.demand(self.recorded_users(|app, _| in_run.contains(app)))?;
@@ -220,7 +243,12 @@ impl<'a> Composer<'a> {
         for Rendered { name, namespace, mut manifests, implies_namespace, source, warnings, unmet } in
             rendered.into_values()
         {
-            self.problems.extend(unmet.into_iter().chain(self.taken(&name)));
+            self.problems.extend(unmet.into_iter().chain(mistakes::taken(
+                stack,
+                survey,
+                &name,
+                &self.composition.request.options,
+            )));
             self.composition.request.warnings.extend(warnings);
             if implies_namespace && survey.foreign_namespaces.contains(&namespace) {
                 manifests.pop();
@@ -237,6 +265,12 @@ impl<'a> Composer<'a> {
             let verb = if is_installed { "update" } else { "install" };
             let provenance = Provenance {
                 stack: Some(stack.name.clone()),
+                target: Some(self.target.name.clone()),
+                provides: stack
+                    .apps
+                    .get(&name)
+                    .map(|app| demand::provided_without_crds(app, &manifests))
+                    .unwrap_or_default(),
                 source: Some(survey.key.seal(&source)),
                 needs,
                 uses: demand::used_by(&manifests),
@@ -254,27 +288,16 @@ impl<'a> Composer<'a> {
         self.composition.request.needs = pairs.filter_map(|(user, need)| index(user).zip(index(need))).collect();
     }
 
-    /// To deploy over another's record would prune that app's objects.
-    fn taken(&self, name: &str) -> Option<Problem> {
-        let (id, adopts) = (self.stack.id_of(name), self.composition.request.options.adopt);
-        let summary = self.survey.records.get(&id).filter(|summary| !adopts && !self.stack.owns(&id, summary))?;
-        let whose = summary
-            .provenance
-            .stack
-            .as_ref()
-            .map_or("was not deployed by a stack".into(), |other| format!("belongs to stack {other}"));
-        let problem = Problem::new(format!("app {id} exists, and {whose}")).at(&self.stack.at(&format!("apps.{name}")));
-        Some(
-            problem.hint("rename the app, or give the stack another `namespace`").hint("--adopt makes it this stack's"),
-        )
-    }
-
     fn retire(&mut self, app: &App, summary: &Summary) {
         if !summary.provenance.dormant {
-            self.leave(&app.name, Intent::Retire, "nothing uses it any more; its CRDs stay");
-            if let Some(request) = self.composition.request.apps.last_mut() {
-                (request.leave, request.provides) = (vec![kinds::CRD], app.provides.clone());
-            }
+            self.retire_as(&app.name, &app.provides);
+        }
+    }
+
+    fn retire_as(&mut self, name: &str, provides: &[GroupKind]) {
+        self.leave(name, Intent::Retire, "nothing uses it any more; its CRDs stay");
+        if let Some(request) = self.composition.request.apps.last_mut() {
+            (request.leave, request.provides) = (vec![kinds::CRD], provides.to_vec());
         }
     }
 
@@ -284,7 +307,8 @@ impl<'a> Composer<'a> {
     }
 
     fn finish(self, is_tenant: bool) -> Result<Composition, Problems> {
-        let Self { stack, survey, own, mut composition, problems, .. } = self;
+        let Self { stack, target, survey, own, mut composition, mut problems } = self;
+        problems.extend(mistakes::of_another_target(stack, target, survey, &composition.request));
         let Request { apps, needs, options, warnings, .. } = &mut composition.request;
         warnings.extend(survey.warnings.iter().cloned());
         // An app goes after those that needed it when they were deployed, whatever the file says now.

@@ -31,6 +31,28 @@ pub struct Present {
     pub catalog: Catalog,
     /// The stack's apps that have a record or marked CRDs there. Their APIs are not someone else's.
     pub known: BTreeSet<String>,
+    /// Each API that one of the stack's apps has installed, with that app, whatever the file says of it now.
+    pub held: Vec<(String, GroupKind)>,
+}
+
+impl Present {
+    pub fn held_by(&self, app: &str) -> Vec<GroupKind> {
+        self.held.iter().filter(|(holder, _)| holder == app).map(|(_, kind)| kind.clone()).collect()
+    }
+
+    fn holders(&self, kind: &GroupKind) -> impl Iterator<Item = &str> {
+        self.held.iter().filter(|(_, held)| overlap(kind, held)).map(|(holder, _)| holder.as_str())
+    }
+}
+
+fn overlap(one: &GroupKind, other: &GroupKind) -> bool {
+    one.group == other.group && (one.kind.is_empty() || other.kind.is_empty() || one.kind == other.kind)
+}
+
+/// What a record must say that the app provides, since no CRD will.
+pub fn provided_without_crds(app: &App, manifests: &[Manifest]) -> Vec<GroupKind> {
+    let served = defined_by(manifests).into_iter().filter(|api| api.kind.is_empty());
+    served.chain(app.provides.iter().cloned()).collect()
 }
 
 #[derive(Default)]
@@ -123,13 +145,36 @@ impl<'a> Resolver<'a> {
     }
 
     fn is_within_reach(&self, user: &User, app: &App) -> bool {
-        user.role != Role::Recorded || self.present.known.contains(&app.name)
+        user.role != Role::Recorded || self.is_known(app)
+    }
+
+    /// It has been on the cluster, or takes the place of an app that has.
+    fn is_known(&self, app: &App) -> bool {
+        let has_given_up = |holder: &str, kind: &GroupKind| {
+            self.provided.get(holder).is_none_or(|still| {
+                self.rendered.contains_key(holder) && !still.iter().any(|other| overlap(kind, other))
+            })
+        };
+        let mut provided = self.provided.get(app.name.as_str()).into_iter().flatten();
+        self.present.known.contains(&app.name)
+            || provided.any(|kind| self.present.holders(kind).any(|holder| has_given_up(holder, kind)))
+    }
+
+    /// The other apps that now provide an API which this one installed.
+    pub fn heirs(&self, name: &str) -> Vec<&'a str> {
+        let inherits = |kind: &GroupKind| self.present.holders(kind).any(|holder| holder == name);
+        let heirs = self.provided.iter().filter(|(heir, provided)| **heir != name && provided.iter().any(inherits));
+        heirs.map(|(heir, _)| *heir).collect()
+    }
+
+    fn is_foreign(&self, kind: &GroupKind) -> bool {
+        self.is_served(kind) && self.present.holders(kind).next().is_none()
     }
 
     fn named(&self, user: &User, name: &str) -> Result<Option<&'a App>, Problem> {
         match (self.stack.apps.get(name), self.provided.get(name)) {
             (Some(app), Some(provided)) => {
-                let is_there = !provided.is_empty() && provided.iter().all(|kind| self.is_served(kind));
+                let is_there = !provided.is_empty() && provided.iter().all(|kind| self.is_foreign(kind));
                 let is_someone_elses = app.on_demand && is_there && !self.present.known.contains(name);
                 Ok((!is_someone_elses && self.is_within_reach(user, app)).then_some(app))
             }
@@ -147,19 +192,33 @@ impl<'a> Resolver<'a> {
     fn provider(&self, user: &User, kind: &GroupKind, demand: &Demand) -> Result<Option<&'a App>, Problem> {
         let offers = self.provided.iter().filter(|(_, provided)| kind.is_among(provided));
         let mut candidates: Vec<&App> = offers.filter_map(|(name, _)| self.stack.apps.get(*name)).collect();
-        if let Some(always) = candidates.iter().find(|app| !app.on_demand) {
-            // The graph orders an object after its own CRD, but knows nothing of `provides`.
-            return Ok(kind.is_among(&always.provides).then_some(*always));
+        // The graph orders an object after its own CRD, but knows nothing of `provides`.
+        if let Some(always) = candidates.iter().find(|app| !app.on_demand && kind.is_among(&app.provides)) {
+            return Ok(Some(*always));
         }
+        let unread = self.present.holders(kind).filter(|holder| !self.rendered.contains_key(*holder));
+        let unread = unread.filter_map(|holder| self.stack.apps.get(holder));
+        let is_always_defined =
+            candidates.iter().copied().chain(unread).any(|app| !app.on_demand && app.is_selected_for(self.target));
+        if is_always_defined {
+            // A CRD alone does nothing: the app that lists the API is its operator.
+            candidates.retain(|app| kind.is_among(&app.provides));
+        }
+        // An operator that needs the app with its CRDs is no rival of that app.
+        let needed: BTreeSet<&String> = candidates.iter().copied().flat_map(|app| &app.needs).collect();
+        candidates.retain(|app| !needed.contains(&app.name) || kind.is_among(&app.provides));
         candidates.retain(|app| self.is_within_reach(user, app));
-        if self.is_served(kind) && candidates.iter().all(|app| !self.present.known.contains(&app.name)) {
+        if !is_always_defined
+            && self.is_foreign(kind)
+            && candidates.iter().all(|app| !self.present.known.contains(&app.name))
+        {
             return Ok(None);
         }
         let preferences: [&dyn Fn(&App) -> bool; 3] = [
             &|app| user.needs.contains(&app.name),
             &|app| demand.reasons.contains_key(&app.name),
             // A tenant has no `needs` to choose with.
-            &|app| user.role != Role::Declared && self.present.known.contains(&app.name),
+            &|app| user.role != Role::Declared && self.is_known(app),
         ];
         if let Some(prefers) = preferences.iter().find(|prefers| candidates.iter().any(|app| prefers(app))) {
             candidates.retain(|app| prefers(app));

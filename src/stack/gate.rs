@@ -7,6 +7,7 @@ use jiff::Timestamp;
 
 use super::seal::Key;
 use super::sources::SourceDigest;
+use super::vars::Var;
 use super::{Stack, Target};
 use crate::engine::{self, AppStatus, Session};
 use crate::model::record::{Outcome, Summary};
@@ -38,7 +39,7 @@ impl Gate<'_> {
         no_operators: bool,
         sources: &[(String, SourceDigest)],
     ) -> Result<Verdict, Problems> {
-        let stack = self.stack;
+        let stack = &self.stack.for_target(self.upstream)?;
         let records = engine::list_apps(&session.cluster, &stack.namespace).await?;
         let key = Key::read_or_draw(&session.cluster, stack).await?;
         let judged = join_all(sources.iter().map(async |(name, source)| {
@@ -46,13 +47,15 @@ impl Gate<'_> {
             let summary =
                 records.iter().find(|listed| listed.app == id).map(|listed| listed.summary.clone()).transpose()?;
             let summary = summary.filter(|summary| stack.owns(&id, summary) && !summary.provenance.dormant);
+            let summary = summary.filter(|summary| summary.provenance.other_target(&self.upstream.name).is_none());
             let objection = match summary {
                 _ if !app.is_selected_for(self.upstream) => return Ok(None),
                 None if app.on_demand => return Ok(None),
                 None => Some(self.refusal(name, "has not been deployed to", None).hint(self.deploy_upstream())),
                 Some(_) => {
                     let status = engine::status(session, &id, no_operators).await?;
-                    self.objection(name, &key.seal(source), &status, Timestamp::now())
+                    self.untried_var(name, source)
+                        .or_else(|| self.objection(name, &key.seal(source), &status, Timestamp::now()))
                 }
             };
             Ok::<_, Problems>(Some(objection))
@@ -67,6 +70,19 @@ impl Gate<'_> {
             }
         }
         Ok(verdict)
+    }
+
+    /// A shared value that this target would get, and that the upstream target replaces with its own.
+    pub(super) fn untried_var(&self, name: &str, source: &SourceDigest) -> Option<Problem> {
+        let is_untried = |var: &&String| match (self.stack.vars.get(*var), self.upstream.vars.get(*var)) {
+            _ if self.target.overrides(var) || !self.upstream.overrides(var) => false,
+            (Some(Var::Plain { value, .. }), Some(Var::Plain { value: theirs, .. })) => value != theirs,
+            (shared, _) => matches!(shared, Some(Var::Plain { .. })),
+        };
+        let (var, upstream) = (source.vars.iter().find(is_untried)?, &self.upstream.name);
+        let problem = self.refusal(name, &format!("has not run with the shared value of var {var} on"), None);
+        let hint = format!("remove {upstream}'s own value, or give {} its own too", self.target.name);
+        Some(problem.at(&self.stack.at(&format!("targets.{upstream}.vars.{var}"))).hint(hint))
     }
 
     fn objection(&self, name: &str, source: &str, status: &AppStatus, now: Timestamp) -> Option<Problem> {
@@ -96,6 +112,10 @@ impl Gate<'_> {
         if !unwell.is_empty() {
             let hint = format!("`kswell stack status -t {}` shows the rest", self.upstream.name);
             return Some(refusal("is not healthy on").details(unwell).hint(hint));
+        }
+        let doubts = listing(status.objects.iter().filter_map(|it| Some(format!("{} {}", it.id, it.doubt?))), 5);
+        if !doubts.is_empty() {
+            return Some(refusal("is not known to work as deployed on").details(doubts).hint(self.deploy_upstream()));
         }
         let soak = self.soak?;
         let live = status.objects.iter().filter_map(|object| object.live.as_deref());

@@ -11,6 +11,7 @@ pub mod export;
 mod file;
 mod gate;
 pub mod handover;
+mod mistakes;
 mod render;
 mod seal;
 mod sources;

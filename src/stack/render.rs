@@ -14,7 +14,7 @@ use crate::manifest::{self, Loaded, Reader};
 use crate::model::{
     AppId, Catalog, FieldPath, Json, Manifest, Origin, Problem, Problems, Resource, Segment, kinds, marks,
 };
-use crate::source;
+use crate::{plan, source};
 
 /// Every cluster has these, so no app has to make them.
 const BUILT_IN_NAMESPACES: &[&str] = &["default", "kube-system", "kube-public", "kube-node-lease"];
@@ -145,7 +145,7 @@ impl<'a> Renderer<'a> {
         let (vars, unmet) = (self.vars.clone(), Rc::new(RefCell::new(Vec::new())));
         let noted = unmet.clone();
         let mut reader = Reader::with_edit(Box::new(move |body| {
-            let filled = vars.in_value(body);
+            let filled = vars.in_object(body);
             let id = crate::model::ObjectId::of(body);
             noted.borrow_mut().extend(filled.problems.into_iter().map(|(path, problem)| (id.clone(), path, problem)));
             Ok(filled.secret_fields)
@@ -163,7 +163,11 @@ impl<'a> Renderer<'a> {
         let unmet: Vec<Problem> = unmet.take().into_iter().map(place).collect();
         match loaded {
             Ok(loaded) => Ok((loaded, unmet)),
-            Err(problems) => Err(Problems([unmet, problems.0].concat())),
+            Err(Problems(mut problems)) => {
+                let wants_a_string = |it: &&mut Problem| it.hints.iter().any(|hint| hint.starts_with("quote it"));
+                problems.iter_mut().filter(wants_a_string).for_each(|it| it.hints.push(plan::VAR_AS_STRING.into()));
+                Err(Problems([unmet, problems].concat()))
+            }
         }
     }
 
@@ -207,14 +211,14 @@ pub fn placed(problem: Problem, origin: &Origin, path: &FieldPath) -> Problem {
 }
 
 /// An object's identity and kswell's own annotations are shown and recorded, so they can hold no secret.
+pub fn is_open(path: &FieldPath) -> bool {
+    let (pointer, group) = (path.to_string(), marks::APP_LABEL.split('/').next().unwrap_or_default());
+    matches!(pointer.as_str(), "/apiVersion" | "/kind" | "/metadata/name" | "/metadata/namespace")
+        || pointer.starts_with(&format!("/metadata/annotations/{group}~1"))
+}
+
 fn secret_in_the_open(manifest: &Manifest) -> Option<Problem> {
-    let (group, _) = marks::APP_LABEL.split_once('/')?;
-    let is_open = |path: &&FieldPath| {
-        let pointer = path.to_string();
-        matches!(pointer.as_str(), "/apiVersion" | "/kind" | "/metadata/name" | "/metadata/namespace")
-            || pointer.starts_with(&format!("/metadata/annotations/{group}~1"))
-    };
-    let path = manifest.sensitive.iter().find(is_open)?;
+    let path = manifest.sensitive.iter().find(|path| is_open(path))?;
     let problem = Problem::new(format!("a `fromEnv` var is a secret, and {path} cannot be kept secret"));
     Some(placed(problem.hint("use a plain var there"), &manifest.origin, path))
 }

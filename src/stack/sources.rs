@@ -8,7 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use ignore::WalkBuilder;
 use serde_json::{Value, json};
 
-use super::vars::Var;
+use super::vars::{self, Var};
 use super::{App, Stack, Target};
 use crate::model::{Api, Json, Problem, Problems, digest, kinds};
 use crate::{manifest, source};
@@ -21,6 +21,8 @@ pub struct SourceDigest {
     pub public: String,
     /// With them, if the files hold any. It would let someone guess them, so it is never stored as it is.
     pub(super) private: Option<String>,
+    /// The shared vars that it names.
+    pub(super) vars: BTreeSet<String>,
 }
 
 pub fn digest_of(stack: &Stack, target: &Target, app: &App) -> Result<SourceDigest, Problems> {
@@ -31,6 +33,7 @@ pub fn digest_of(stack: &Stack, target: &Target, app: &App) -> Result<SourceDige
     for file in files(stack, target, app)? {
         let (name, bytes) = (relative(&file, &base), source::read_file(&file)?);
         named.extend(names_in(stack, &bytes));
+        named.extend(names_in(stack, secret_texts(&bytes).as_bytes()));
         let blanked = without_secret_values(&bytes);
         private.extend(blanked.is_some().then(|| (name.clone(), digest(&bytes))));
         public.insert(name, digest(blanked.map_or(bytes, String::into_bytes)));
@@ -41,6 +44,7 @@ pub fn digest_of(stack: &Stack, target: &Target, app: &App) -> Result<SourceDige
         Some(Var::Unset) | None => json!([name]),
     };
     Ok(SourceDigest {
+        vars: named.iter().map(|name| (*name).clone()).collect(),
         public: digest(json!([entry, public, named.iter().map(shared).collect::<Value>()]).to_string()),
         private: (!private.is_empty()).then(|| digest(json!(private).to_string())),
     })
@@ -48,7 +52,19 @@ pub fn digest_of(stack: &Stack, target: &Target, app: &App) -> Result<SourceDige
 
 fn names_in<'a>(stack: &'a Stack, bytes: &[u8]) -> BTreeSet<&'a String> {
     let text = searchable(bytes);
-    stack.vars.keys().filter(|name| text.contains(&format!("${{{name}}}"))).collect()
+    let is_named =
+        |name: &&String| ["", vars::AS_STRING].iter().any(|form| text.contains(&format!("${{{name}{form}}}")));
+    stack.vars.keys().filter(is_named).collect()
+}
+
+/// What the file's Secrets hold in base64, where vars are replaced too.
+fn secret_texts(bytes: &[u8]) -> String {
+    if !searchable(bytes).contains(kinds::SECRET.1) {
+        return String::new();
+    }
+    let documents = manifest::parse_values("", bytes).unwrap_or_default();
+    let objects = documents.iter().flat_map(|(document, _)| document.items("/items").iter().chain([document]));
+    objects.flat_map(|object| object.entries("/data")).filter_map(|(_, value)| vars::decoded(value)).collect()
 }
 
 /// Good enough to find ASCII in, whether it is UTF-8 or UTF-16.
@@ -100,7 +116,7 @@ fn files(stack: &Stack, target: &Target, app: &App) -> Result<BTreeSet<PathBuf>,
     };
     let mut found = BTreeSet::new();
     for path in everywhere(&app.path) {
-        found.extend(if app.is_chart { all_under(&path)? } else { source::files(&path)? });
+        found.extend(if app.is_chart { walk(&path, |name| name == ".git")? } else { source::files(&path)? });
     }
     for path in app.values.iter().chain(&app.root).flat_map(everywhere) {
         found.extend(all_under(&path)?);
@@ -115,9 +131,15 @@ fn files(stack: &Stack, target: &Target, app: &App) -> Result<BTreeSet<PathBuf>,
 }
 
 fn all_under(path: &Path) -> Result<Vec<PathBuf>, Problem> {
-    let is_clutter = |entry: &ignore::DirEntry| {
+    walk(path, |_| true)
+}
+
+/// `skips` is asked about each directory whose name starts with a dot.
+fn walk(path: &Path, skips: fn(&str) -> bool) -> Result<Vec<PathBuf>, Problem> {
+    let is_clutter = move |entry: &ignore::DirEntry| {
         let name = entry.file_name().to_string_lossy();
-        name.starts_with('.') && (entry.path().is_dir() || name == ".DS_Store" || name.ends_with(".swp"))
+        name.starts_with('.')
+            && ((entry.path().is_dir() && skips(&name)) || name == ".DS_Store" || name.ends_with(".swp"))
     };
     let mut walk = WalkBuilder::new(path);
     walk.standard_filters(false).follow_links(true).add_custom_ignore_filename(".kswellignore");
@@ -126,7 +148,7 @@ fn all_under(path: &Path) -> Result<Vec<PathBuf>, Problem> {
     Ok(entries.into_iter().map(ignore::DirEntry::into_path).filter(|path| path.is_file()).collect())
 }
 
-/// The bases, components and patches of a kustomization that lie outside its directory.
+/// The bases, components and patches of a kustomization that lie outside its directory, or are hidden in it.
 fn referred_to_by(file: &Path) -> Vec<PathBuf> {
     fn strings<'a>(value: &'a Value, found: &mut Vec<&'a str>) {
         found.extend(value.as_str());
@@ -139,7 +161,9 @@ fn referred_to_by(file: &Path) -> Vec<PathBuf> {
     let documents = manifest::parse_values("", &source::read_file(file).unwrap_or_default()).unwrap_or_default();
     let mut words = Vec::new();
     documents.iter().for_each(|(document, _)| strings(document, &mut words));
-    let outside = words.into_iter().filter(|word| word.contains(".."));
+    // A generator's file may be written `key=path`.
+    let paths = words.into_iter().flat_map(|word| word.split_once('=').map(|(_, path)| path).into_iter().chain([word]));
+    let outside = paths.filter(|path| path.split('/').any(|part| part.starts_with('.') && part != "."));
     outside.map(|word| tidy(&directory.join(word))).filter(|path| path.exists()).collect()
 }
 

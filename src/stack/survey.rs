@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use futures::future::join_all;
 use serde_json::{Value, json};
 
+use super::demand::Present;
 use super::render::Capabilities;
 use super::seal::Key;
 use super::{Stack, Target};
@@ -20,8 +21,8 @@ pub struct Survey {
     pub(super) capabilities: Capabilities,
     /// Of the whole cluster, or of the stack's namespace if the rest cannot be listed.
     pub(super) records: BTreeMap<AppId, Summary>,
-    /// The apps of the stack's namespace whose marks a CRD carries.
-    pub(super) crd_owners: BTreeSet<String>,
+    /// The apps of the stack's namespace whose marks a CRD carries, each with the CRD's name.
+    pub(super) crd_owners: BTreeSet<(String, String)>,
     /// They exist without any app's marks, or cannot be read. No app needs to make them.
     pub(super) foreign_namespaces: BTreeSet<String>,
     pub(super) lacks_home: bool,
@@ -65,8 +66,10 @@ impl Survey {
             }
         }
         let owners = |object: &Value| marks::owners(object, &ObjectId::of(object));
-        let crd_owners = crds.iter().flatten().flatten().flat_map(owners);
-        survey.crd_owners = crd_owners.filter(|app| app.namespace == stack.namespace).map(|app| app.name).collect();
+        for crd in crds.iter().flatten().flatten() {
+            let apps = owners(crd).into_iter().filter(|app| app.namespace == stack.namespace);
+            survey.crd_owners.extend(apps.map(|app| (app.name, crd.name().to_owned())));
+        }
         for (name, found) in names.into_iter().zip(found) {
             match found {
                 Ok(None) => survey.lacks_home |= name == stack.namespace,
@@ -78,6 +81,22 @@ impl Survey {
             }
         }
         Ok(survey)
+    }
+
+    pub(super) fn present(&self, stack: &Stack) -> Present {
+        let (own, catalog) = (self.own(stack), self.capabilities.catalog.clone());
+        let marked = self.crd_owners.iter().filter(|(app, _)| own.contains_key(app.as_str()));
+        let defined = marked.filter_map(|(app, crd)| {
+            let (plural, group) = crd.split_once('.')?;
+            let resource = catalog.resources().find(|it| it.plural == plural && it.api.group == group)?;
+            Some((app.clone(), resource.api.group_kind()))
+        });
+        let listed = own.iter().flat_map(|(app, summary)| {
+            summary.provenance.provides.iter().map(|kind| ((*app).to_owned(), kind.clone()))
+        });
+        let held = defined.chain(listed).collect();
+        let known = own.keys().map(|name| (*name).to_owned()).chain(self.crd_owners.iter().map(|(app, _)| app.clone()));
+        Present { catalog, known: known.collect(), held }
     }
 
     /// The records that this stack wrote, by the app's name. No others are the stack's to delete.

@@ -136,3 +136,52 @@ fn a_secret_var_marks_its_field_and_cannot_name_anything() {
     tree.write("a/x.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: 'c-${pin}'}}");
     assert!(tree.resolve("t").err().unwrap().contains("/metadata/name cannot be kept secret"));
 }
+
+#[test]
+fn a_var_reaches_into_base64_can_be_a_string_and_does_not_nest() {
+    let tree =
+        Tree::new("vars: {workers: 3, host: '${workers}.example'}\napps: {a: {path: a}}\ntargets: {t: {context: t}}");
+    // The base64 of `n=${workers}`.
+    tree.write("a/x.yaml", "{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {a: bj0ke3dvcmtlcnN9}}");
+    let body = || tree.resolve("t").unwrap().apps.remove(0).manifests.remove(0).body;
+    assert_eq!(super::vars::decoded(&body()["data"]["a"]).unwrap(), "n=3");
+    assert!(tree.source(&tree.stack(), "t").vars.contains("workers"));
+
+    let write = |value| {
+        tree.write(
+            "a/x.yaml",
+            &format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: c, labels: {{a: '{value}'}}}}}}"),
+        )
+    };
+    assert!(write("${workers}").resolve("t").err().unwrap().contains("${name:string}"));
+    write("${workers:string}");
+    assert_eq!(body().label("a"), Some("3"));
+    assert!(tree.source(&tree.stack(), "t").vars.contains("workers"));
+    assert!(write("${host}").resolve("t").err().unwrap().contains("the value of var host names var workers"));
+}
+
+#[test]
+fn hidden_files_that_are_used_are_part_of_the_source() {
+    for (app, hidden) in [("path", "a/.base/x.yaml"), ("path", "a/.conf/x"), ("chart", "a/.files/x")] {
+        let tree = Tree::new(&format!("apps: {{a: {{{app}: a}}}}\ntargets: {{t: {{context: t}}}}"));
+        tree.write("a/kustomization.yaml", "{resources: [.base], configMapGenerator: [{files: [key=.conf/x]}]}");
+        let [one, two] = ["a: 1", "a: 2"].map(|text| tree.write(hidden, text).source(&tree.stack(), "t"));
+        assert_ne!(one, two, "{hidden}");
+    }
+}
+
+#[test]
+fn a_shared_value_that_upstream_replaces_is_not_promoted() {
+    let tree = Tree::new(
+        "vars: {image: one}\napps: {a: {path: a}}\ntargets: {up: {context: u, vars: {image: one}}, \
+         down: {context: d}, own: {context: o, vars: {image: three}}}",
+    );
+    let mut stack = tree.write("a/x.yaml", "image: ${image}").stack();
+    let is_refused = |stack: &Stack, to: &str| {
+        let gate = super::Gate { stack, target: &stack.targets[to], upstream: &stack.targets["up"], soak: None };
+        gate.untried_var("a", &tree.source(stack, to)).is_some()
+    };
+    assert!(!is_refused(&stack, "down"));
+    stack.set_var("image", "two").unwrap();
+    assert!(is_refused(&stack, "down") && !is_refused(&stack, "own"));
+}

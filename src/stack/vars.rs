@@ -3,10 +3,14 @@
 use std::collections::BTreeMap;
 use std::mem::discriminant;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
 use super::file::{Stack, Target, suggest};
-use crate::model::{FieldPath, Problem};
+use crate::model::{Api, FieldPath, Json, Problem, kinds};
+
+/// After a name, it asks for the var as it was written, whatever its type.
+pub const AS_STRING: &str = ":string";
 
 #[derive(Clone)]
 pub enum Var {
@@ -20,6 +24,11 @@ pub enum Var {
 
 pub fn is_name(name: &str) -> bool {
     !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c))
+}
+
+/// The text in a value of a Secret's `data`.
+pub fn decoded(value: &Value) -> Option<String> {
+    String::from_utf8(BASE64_STANDARD.decode(value.as_str()?.replace(['\r', '\n'], "")).ok()?).ok()
 }
 
 impl Stack {
@@ -79,10 +88,27 @@ pub struct Filled {
 impl Vars {
     /// `secret` is given a `fromEnv` var's name, its variable and any value from `--var`.
     fn new(stack: &Stack, target: &Target, secret: impl Fn(&str, &str, Option<&String>) -> Filling) -> Self {
+        let nested = |name: &String| {
+            let problem = Problem::new(format!("names var {name}, and vars do not nest"));
+            Filling::Missing(
+                problem.hint(format!("use both where they are needed; $${{{name}}} is the text itself")),
+                None,
+            )
+        };
+        let inner = Self(stack.declared_vars().map(|(name, _)| (name.clone(), nested(name))).collect());
         let filling = |name: &String| {
             let own = target.vars.get(name).filter(|_| target.overrides(name));
             match own.or(stack.vars.get(name)) {
-                Some(Var::Plain { value, text }) => Filling::Plain { value: value.clone(), text: text.clone() },
+                Some(Var::Plain { value, text }) => {
+                    let mut value = value.clone();
+                    match inner.in_value(&mut value).problems.pop() {
+                        Some((_, problem)) => {
+                            let message = format!("the value of var {name} {}", problem.message);
+                            Filling::Missing(Problem { message, ..problem }, None)
+                        }
+                        None => Filling::Plain { value, text: text.as_ref().and_then(|text| inner.in_text(text).ok()) },
+                    }
+                }
                 Some(Var::Secret { variable, given }) => secret(name, variable, given.as_ref()),
                 Some(Var::Unset) | None => {
                     let problem = Problem::new(format!("var {name} has no value for target {}", target.name));
@@ -155,6 +181,20 @@ impl Vars {
         filled
     }
 
+    /// As `in_value`, and also inside the base64 of a Secret's `data`.
+    pub fn in_object(&self, object: &mut Value) -> Filled {
+        let data = object.entries("/data").filter(|_| Api::of(object).key() == kinds::SECRET);
+        let texts: Vec<_> = data.filter_map(|(key, value)| Some((key.clone(), decoded(value)?))).collect();
+        let mut filled = self.in_value(object);
+        for (key, text) in texts {
+            let new = self.interpolate(&text, &FieldPath::of(&["data", &key]), &mut filled);
+            if new != text {
+                object.put(&["data", &key], BASE64_STANDARD.encode(new).into());
+            }
+        }
+        filled
+    }
+
     fn fill(&self, value: &mut Value, path: &mut FieldPath, filled: &mut Filled) {
         let mut descend = |key: String, child: &mut Value| {
             path.0.push(crate::model::Segment::Key(key));
@@ -180,7 +220,9 @@ impl Vars {
         let mut out = parts.next().unwrap_or_default().to_owned();
         let mut is_escaped = out.ends_with('$');
         for part in parts {
-            match part.split_once('}').and_then(|(name, rest)| Some((name, self.0.get(name)?, rest))) {
+            let reference =
+                part.split_once('}').map(|(name, rest)| (name.strip_suffix(AS_STRING).unwrap_or(name), rest));
+            match reference.and_then(|(name, rest)| Some((name, self.0.get(name)?, rest))) {
                 None => out.extend(["${", part]),
                 Some(_) if is_escaped => out.extend(["{", part]),
                 Some((name, filling, rest)) => out.extend([&filling.text(name, path, filled), rest]),

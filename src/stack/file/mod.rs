@@ -9,14 +9,15 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::vars::Var;
-use crate::model::{GroupKind, Origin, Problem, Problems, nearest};
+use crate::model::{AppId, GroupKind, Origin, Problem, Problems, nearest};
 use crate::{manifest, source};
 
 #[derive(Clone)]
 pub struct Stack {
     pub name: String,
-    /// Holds the apps' records.
+    /// Holds the apps' records. [`Stack::for_target`] fills in its vars.
     pub namespace: String,
+    written_namespace: String,
     pub vars: BTreeMap<String, Var>,
     pub apps: BTreeMap<String, App>,
     pub targets: BTreeMap<String, Target>,
@@ -104,6 +105,16 @@ impl Stack {
         problems.extend(checks::all(&stack));
         problems.sort_by_key(|problem| problem.origins.first().map(|origin| origin.line));
         Problems::unless(problems, stack)
+    }
+
+    /// The stack with its records where this target keeps them.
+    pub fn for_target(&self, target: &Target) -> Result<Self, Problem> {
+        let namespace = self.text(target, &self.written_namespace, "namespace")?;
+        if namespace.is_empty() || AppId::name_from(&namespace) != namespace {
+            let problem = Problem::new(format!("namespace: {namespace:?} is not a valid namespace"));
+            return Err(problem.at(&self.at("namespace")).hint("use up to 63 lower-case letters, digits and dashes"));
+        }
+        Ok(Self { namespace, ..self.clone() })
     }
 
     /// The line of a field such as `apps.shop.needs[0]`.

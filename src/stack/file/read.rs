@@ -36,9 +36,15 @@ pub fn stack(node: &Node, origin: Origin, directory: &Path) -> (Stack, Vec<Probl
         file.get(key).refuse("is missing", "`kswell stack init` writes a starter that shows it");
     }
     let namespace = file.get("namespace");
+    let namespace = match namespace.node {
+        Node::Null => DEFAULT_NAMESPACE.into(),
+        Node::Scalar { text, .. } if text.contains("${") => text.clone(),
+        _ => label(&namespace, DEFAULT_NAMESPACE),
+    };
     let stack = Stack {
         name: if is_readable { label(&file.get("name"), "platform") } else { String::new() },
-        namespace: if namespace.is_null() { DEFAULT_NAMESPACE.into() } else { label(&namespace, DEFAULT_NAMESPACE) },
+        written_namespace: namespace.clone(),
+        namespace,
         vars: variables(&file.get("vars")),
         apps: file.get("apps").entries().iter().map(|(name, field)| ((*name).into(), app(name, field))).collect(),
         targets: (file.get("targets").entries().iter())

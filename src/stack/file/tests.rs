@@ -96,7 +96,7 @@ fn it_is_read_as_people_type_it() {
 
 #[test]
 fn only_declared_vars_are_replaced_and_only_once() {
-    let vars = "vars: {count: 2, tag: 1.10, sly: \"x\\nkind: ${count}\", list: [a], commit: abc}\n";
+    let vars = "vars: {count: 2, tag: 1.10, sly: \"x\\nkind: $${count}\", list: [a], commit: abc}\n";
     let targets = "targets: {t: {context: t}, u: {context: u, vars: {only: 1}}}";
     let mut stack = parse(&format!("{HEAD}{vars}apps: {{}}\n{targets}")).unwrap();
     stack.set_var("count", "5").unwrap();

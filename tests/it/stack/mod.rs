@@ -4,6 +4,7 @@ mod apps;
 mod clusters;
 mod demand;
 mod promotion;
+mod safety;
 
 use serde_json::{Value, json};
 

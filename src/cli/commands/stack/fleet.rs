@@ -25,7 +25,7 @@ pub type Results<'a, T> = Vec<(&'a Target, Result<T, Vec<Problem>>)>;
 
 impl<'a> Fleet<'a> {
     /// `work` adds to the target's entry in the JSON document. A target starts after the one that it is promoted from.
-    pub async fn each<T>(&self, work: impl AsyncFn(Site<'a>, &mut Value) -> anyhow::Result<T>) -> Results<'a, T> {
+    pub async fn each<T>(&self, work: impl AsyncFn(Site<'_>, &mut Value) -> anyhow::Result<T>) -> Results<'a, T> {
         let Self { ui, stack, targets, parallel } = *self;
         let mut rounds = BTreeMap::<usize, Vec<_>>::new();
         for (position, target) in targets.iter().enumerate() {
@@ -37,9 +37,12 @@ impl<'a> Fleet<'a> {
         for round in rounds.into_values() {
             let working = stream::iter(round).map(async |(position, target)| {
                 let mut entry = json!({"name": target.name});
-                let result = match ui.interrupt.is_cancelled() {
-                    true => Err(anyhow::anyhow!("interrupted before its turn")),
-                    false => work(Site { ui, stack, target, in_fleet: targets.len() > 1 }, &mut entry).await,
+                let result = match stack.for_target(target).map(Arc::new) {
+                    _ if ui.interrupt.is_cancelled() => Err(anyhow::anyhow!("interrupted before its turn")),
+                    Ok(stack) => {
+                        work(Site { ui, stack: &stack, target, in_fleet: targets.len() > 1 }, &mut entry).await
+                    }
+                    Err(problem) => Err(problem.into()),
                 };
                 let result = result.map_err(exit::problems_in);
                 entry.put(&["errors"], result.as_ref().err().into_iter().flatten().map(json::problem).collect());
@@ -57,10 +60,11 @@ impl<'a> Fleet<'a> {
 pub fn all<T>(results: Results<T>) -> Result<Vec<T>, Problems> {
     let (is_fleet, mut values, mut problems) = (results.len() > 1, Vec::new(), Vec::new());
     for (target, result) in results {
-        let named = |problem: Problem| match is_fleet {
-            true => Problem { message: format!("target {}: {}", target.name, problem.message), ..problem },
-            false => problem,
-        };
+        let named =
+            |problem: Problem| match is_fleet && !problem.message.starts_with(&format!("target {} ", target.name)) {
+                true => Problem { message: format!("target {}: {}", target.name, problem.message), ..problem },
+                false => problem,
+            };
         match result {
             Ok(value) => values.push(value),
             Err(found) => problems.extend(found.into_iter().map(named)),

@@ -9,6 +9,8 @@ use crate::cli::{connect, exit};
 use crate::model::{Json, Problem, Problems};
 use crate::stack::{Gate, SourceDigest, Verdict};
 
+const OVERRIDE: &str = "nothing was changed; --skip-gate overrides the gate, and is recorded in the history";
+
 /// An error unless every app passes. `None` if there is no gate, or it is skipped.
 pub async fn enforce(
     site: Site<'_>,
@@ -45,9 +47,19 @@ pub async fn enforce(
         }
     };
     if let Some(last) = problems.last_mut() {
-        last.hints.push("nothing was changed; --skip-gate overrides the gate, and is recorded in the history".into());
+        last.hints.push(OVERRIDE.into());
     }
     Err(Problems(problems).into())
+}
+
+/// What the gate would say to a deploy, as warnings for a diff.
+pub async fn preview(site: Site<'_>, sources: &[(String, SourceDigest)], entry: &mut Value) -> Vec<Problem> {
+    let refusal = enforce(site, &GateFlags { soak: None, skip_gate: false }, sources, entry).await.err();
+    let warning = |mut problem: Problem| {
+        problem.hints.retain(|hint| hint != OVERRIDE);
+        Problem { message: format!("a deploy would be refused: {}", problem.message), ..problem }
+    };
+    refusal.into_iter().flat_map(exit::problems_in).map(warning).collect()
 }
 
 pub fn describe(site: Site, verdict: &Verdict) -> Vec<Text> {

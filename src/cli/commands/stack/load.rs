@@ -46,6 +46,10 @@ pub async fn load_for_tenant(ui: &Ui, file: &Path, flags: &TargetFlags) -> anyho
             ui.printer.warn(&problem.at(&stack.at(&format!("targets.{}.vars.{name}", target.name))));
         }
     }
+    // A fleet does this again for each of its targets.
+    if let [target] = targets.as_slice() {
+        stack = stack.for_target(target)?;
+    }
     ui.printer.json(|| json!({"stack": stack.name}));
     Ok((stack.into(), targets))
 }

@@ -15,6 +15,8 @@ use crate::stack::clusters::cluster_api::Workload;
 use crate::stack::clusters::{self, Provider};
 use crate::stack::{Place, Stack, Target};
 
+pub const NO_CLUSTER: &str = "has no cluster";
+
 /// One target, as a command works on it.
 #[derive(Clone, Copy)]
 pub struct Site<'a> {
@@ -79,7 +81,7 @@ impl Site<'_> {
 
     pub fn absent(self, provider: &dyn Provider) -> Problem {
         let name = &self.target.name;
-        Problem::new(format!("target {name} has no cluster: {} does not exist", provider.describe())).hint(format!(
+        Problem::new(format!("target {name} {NO_CLUSTER}: {} does not exist", provider.describe())).hint(format!(
             "`kswell stack cluster up -t {name}` creates it, and so does `stack deploy --create-cluster`"
         ))
     }

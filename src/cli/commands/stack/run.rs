@@ -12,8 +12,8 @@ use crate::cli::rollout::{self, Consent};
 use crate::cli::text::Text;
 use crate::cli::{connect, prompt};
 use crate::engine::{self, Planned, RunSettings};
-use crate::model::Problems;
 use crate::model::record::{Counts, GitState};
+use crate::model::{Problem, Problems};
 use crate::plan::Request;
 use crate::programs;
 use crate::stack::{self, Composition, Key, Place, Scope, Secrets, Survey};
@@ -53,10 +53,14 @@ impl<'a> Run<'a> {
         entry: &mut Value,
     ) -> anyhow::Result<bool> {
         let is_sandbox = matches!(site.target.place, Place::Sandbox);
-        let Some(apply) = self.writes().filter(|_| may_create || is_sandbox) else { return Ok(false) };
+        let Some(apply) = self.apply.filter(|_| may_create || is_sandbox) else { return Ok(false) };
         let Some(provider) = site.provider().await? else { return Ok(false) };
         if site.exists(&provider).await? {
             return Ok(false);
+        }
+        if apply.dry_run {
+            let hints = vec!["a plan needs the cluster; without --dry-run, this command creates it".into()];
+            return Err(Problem { hints, ..site.absent(&*provider) }.into());
         }
         // Whatever would stop the deploy is found before the cluster is paid for.
         site.with(&provider, |provider, _| provider.check()).await??;
@@ -100,6 +104,8 @@ impl<'a> Run<'a> {
                 let gated = request.apps.iter_mut().filter(|app| app.provenance.stack.is_some());
                 gated.for_each(|app| app.remarks.push(remark.clone()));
             }
+        } else if self.apply.is_none() {
+            request.warnings.extend(gate::preview(site, &sources, entry).await);
         }
         if request.apps.is_empty() {
             request.warnings.iter().for_each(|warning| ui.printer.warn(warning));

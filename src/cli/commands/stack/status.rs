@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::fleet::{self, Fleet};
 use super::load::load;
-use super::reach::{Patience, Site};
+use super::reach::{NO_CLUSTER, Patience, Site};
 use super::run;
 use crate::cli::args::stack::FleetFlags;
 use crate::cli::exit::Exit;
@@ -39,6 +39,8 @@ enum Health {
     NotDeployed,
     /// An on-demand app that nothing uses.
     NotNeeded,
+    /// It has left the stack file, and some of its objects remain.
+    Removed,
 }
 
 impl Health {
@@ -54,6 +56,7 @@ impl Health {
             Self::Healthy => (Tone::Good, "healthy"),
             Self::Unhealthy(_) => (Tone::Bad, "unhealthy"),
             Self::NotDeployed => (Tone::Caution, "not deployed"),
+            Self::Removed => (Tone::Caution, "left the file"),
             Self::NotNeeded => (Tone::Dim, "not needed"),
         }
     }
@@ -71,13 +74,14 @@ pub async fn status(ui: &Ui, file: &Path, flags: FleetFlags) -> anyhow::Result<E
     let (mut table, mut causes) = (Vec::new(), Vec::new());
     for (target, result) in &results {
         let Ok(rows) = result else {
+            let is_absent = result.as_ref().err().into_iter().flatten().any(|it| it.message.contains(NO_CLUSTER));
             let dash = || Text::plain("-");
             table.push(vec![
                 Text::plain(&target.name),
                 dash(),
                 dash(),
                 dash(),
-                Text::new(Tone::Bad, "unreachable"),
+                Text::new(Tone::Bad, if is_absent { "no cluster" } else { "unreachable" }),
                 dash(),
             ]);
             continue;
@@ -95,9 +99,9 @@ pub async fn status(ui: &Ui, file: &Path, flags: FleetFlags) -> anyhow::Result<E
 async fn rows(site: Site<'_>, asked: &[String], entry: &mut Value) -> anyhow::Result<Vec<Row>> {
     let (stack, target) = (site.stack, site.open(connect::READING, Patience::Never).await?);
     fleet::add(entry, json::cluster(&target));
-    // A guard would hide how far the cluster is from the files, and nothing is written here.
+    // These guards refuse a whole plan, which would hide how far the cluster is from the files, and nothing is written here.
     let options = Options {
-        allowed: Guard::ALL.into(),
+        allowed: vec![Guard::Empty, Guard::MassDelete],
         measures_drift: true,
         no_operators: target.is_simulated,
         nonce: programs::random_hex(16)?,
@@ -111,7 +115,8 @@ async fn rows(site: Site<'_>, asked: &[String], entry: &mut Value) -> anyhow::Re
         site.ui.printer.warn(&warning.hint(format!("`kswell stack diff -t {}` says more", site.target.name)));
     });
 
-    let own = survey.own(stack);
+    let mut own = survey.own(stack);
+    own.retain(|_, summary| summary.provenance.other_target(&site.target.name).is_none());
     let selected = stack.apps.values().filter(|app| app.is_selected_for(site.target)).map(|app| app.name.as_str());
     let mut names: BTreeSet<&str> = selected.chain(own.keys().copied()).collect();
     names.retain(|name| asked.is_empty() || asked.iter().any(|wanted| wanted == name));
@@ -120,6 +125,7 @@ async fn rows(site: Site<'_>, asked: &[String], entry: &mut Value) -> anyhow::Re
         let summary = own.get(name).filter(|summary| !summary.provenance.dormant).map(|summary| (*summary).clone());
         let is_on_demand = stack.apps.get(name).is_some_and(|app| app.on_demand);
         let health = match summary {
+            _ if !stack.apps.contains_key(name) => Health::Removed,
             Some(_) => Health::of(&engine::status(&target.session, &stack.id_of(name), target.is_simulated).await?),
             None if is_on_demand && planned.flatten().is_none() => Health::NotNeeded,
             None => Health::NotDeployed,

@@ -52,8 +52,9 @@ async fn carry_out(
     subject: Subject<'_>,
 ) -> anyhow::Result<Counts> {
     let (stack, _) = load_for_tenant(ui, file, &TargetFlags { targets: Vec::new(), vars: flags.vars.clone() }).await?;
-    let site =
-        Site { ui, stack: &stack, target: stack.target(flags.target.as_deref().unwrap_or_default())?, in_fleet: false };
+    let target = stack.target(flags.target.as_deref().unwrap_or_default())?;
+    let stack = stack.for_target(target)?.into();
+    let site = Site { ui, stack: &stack, target, in_fleet: false };
     let (target, apps, git) = match subject {
         Subject::Paths(paths) => {
             let input = input::load(ui, paths).await?;

@@ -1,0 +1,147 @@
+//! Edits to a stack that must cost no object and no secret, and what must not pass its gate.
+
+use serde_json::json;
+
+use super::{config_map, name_contexts, write_stack};
+use crate::support::{World, tools};
+
+const DEPLOY: &str = "stack deploy -y -t a";
+const CRD: &str = "---\n{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: dbs.$NS.example.com}, \
+    spec: {group: $NS.example.com, names: {kind: Db, plural: dbs}, scope: Namespaced, \
+    versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}\n";
+const SECRET: &str = "Sup3rS3cret";
+
+fn shared() -> World {
+    let world = World::shared();
+    name_contexts(&world, &[("c", &world.kubeconfig)]);
+    world
+}
+
+fn with_apps<'a>(world: &'a World, apps: &str) -> &'a World {
+    write_stack(world, &format!("vars: {{pw: {{fromEnv: PW}}}}\napps: {{{apps}}}\ntargets: {{a: {{context: c}}}}"));
+    world
+}
+
+#[test]
+fn an_operator_survives_being_renamed_and_split() {
+    let world = shared();
+    let api = world.api().in_namespace(&world.expand("$NS-records"));
+    world.write("op/crd/a.yaml", CRD).write("op/run/a.yaml", config_map("operator", "x"));
+    world.write("user/a.yaml", "{apiVersion: $NS.example.com/v1, kind: Db, metadata: {name: one}}");
+    let deploy = |apps: &str| with_apps(&world, apps).kswell(DEPLOY).succeeds();
+    let user = "user: {path: user}";
+    deploy(&format!("{user}, op: {{path: op, onDemand: true}}"));
+    let uids =
+        || [api.uid("ConfigMap", "operator"), world.api().uid("CustomResourceDefinition", "dbs.$NS.example.com")];
+    let first = uids();
+    deploy(&format!("{user}, op2: {{path: op, onDemand: true}}"))
+        .says("install op2")
+        .says("app $NS-records/op is gone");
+    let operator = "path: op/run, onDemand: true, provides: [$NS.example.com]";
+    deploy(&format!("{user}, crds: {{path: op/crd, onDemand: true}}, op3: {{{operator}, needs: [crds]}}"));
+    deploy(&format!("{user}, apis: {{path: op/crd}}, op4: {{{operator}}}")).says("install op4");
+    assert_eq!(uids(), first);
+    world.kswell("stack delete -y -t a -a apis").fails_with(1).says("since app user uses $NS.example.com/Db");
+
+    deploy(&format!("{user}, op5: {{path: op, onDemand: true}}"));
+    deploy("op5: {path: op, onDemand: true}");
+    deploy("op6: {path: op, onDemand: true}").says("no changes");
+    assert!(!api.exists("ConfigMap", "operator"));
+    deploy(&format!("{user}, op6: {{path: op, onDemand: true}}")).says("install op6");
+    assert_eq!(uids()[1], first[1]);
+}
+
+#[test]
+fn no_run_deletes_what_another_target_or_app_wants() {
+    let world = shared();
+    world.write("x/a.yaml", config_map("x", "x")).write("x/b.yaml", config_map("moved", "x"));
+    world.write("z/a.yaml", config_map("z", "x"));
+    with_apps(&world, "x: {path: x}, z: {path: z}").kswell(DEPLOY).succeeds();
+    world.remove("x/b.yaml").write("z/b.yaml", config_map("moved", "x"));
+    world.kswell("stack deploy -y -t a -a x").succeeds().says("is kept: app z declares it now");
+    world.kswell(DEPLOY).succeeds().says("moves from app $NS-records/x");
+
+    world.write("kswell.yaml", world.read("kswell.yaml").replace("targets: {a:", "targets: {b:"));
+    for command in ["deploy", "delete"] {
+        world.kswell(&format!("stack {command} -y -t b")).fails_with(1).says("was deployed by target a");
+    }
+    world.kswell("stack deploy -y -t b --adopt").succeeds();
+    world.kswell("stack diff -t b --exit-code").succeeds();
+
+    let emptied = with_apps(&world, "x: {path: x, select: {teir: gold}}").kswell("stack deploy -y -t a --adopt");
+    emptied.fails_with(1).says("has no app for target a").says("--allow empty");
+    world.kswell("stack diff -t a --adopt --allow empty").succeeds().says("`teir`, which no target has");
+}
+
+#[test]
+fn a_secret_var_is_not_printed_by_a_move_an_error_or_a_chart() {
+    let world = shared();
+    let run = |args, value| world.command(args).env("PW", value).run();
+    world.write("x/a.yaml", config_map("c", "${pw}"));
+    with_apps(&world, "x: {path: x}");
+    run(DEPLOY, SECRET).succeeds();
+    with_apps(world.write("x/a.yaml", config_map("c", "open")), "z: {path: x}");
+    run("stack diff -t a", SECRET).succeeds().says("data.value").never_says(SECRET);
+    world.write("x/a.yaml", "{apiVersion: v1, kind: Service, metadata: {name: s}, spec: {ports: [{port: '${pw}'}]}}");
+    run("stack diff -t a", SECRET).fails_with(1).says("ports[").never_says(SECRET);
+
+    let Some(helm) = tools().helm4() else { return };
+    let diff = |value| world.command("stack diff -t a").on_path(&helm).env("PW", value).run();
+    with_apps(&world, "z: {chart: chart, values: [v.yaml]}").write("v.yaml", "pw: '${pw}'");
+    world.write("chart/Chart.yaml", "{apiVersion: v2, name: z, version: 1.0.0}");
+    let head = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: z}\ndata:\n  made: ";
+    let picky = r#"{{ .Values.pw | upper }}{{ if not (hasPrefix "Sup" .Values.pw) }}{{ fail "no" }}{{ end }}"#;
+    world.write("chart/templates/c.yaml", format!("{head}{picky}"));
+    diff(SECRET).succeeds().says("all of its values are hidden").never_says(&SECRET.to_uppercase());
+    world.write("chart/templates/c.yaml", format!("{head}{{{{ .Values.pw }}}}"));
+    diff("*Sup3rS3cret").fails_with(1).says("fails with the value of a `fromEnv` var").never_says(SECRET);
+}
+
+#[test]
+fn the_gate_refuses_drift_and_an_unseen_job_but_not_an_autoscaler() {
+    let world = shared();
+    world.write(
+        "kswell.yaml",
+        "version: 1\nname: platform\nnamespace: $NS-${env}\napps: {web: {path: web}}\ntargets:\n  \
+         a: {context: c, vars: {env: a}}\n  b: {context: c, vars: {env: b}, promoteFrom: a}\n",
+    );
+    let pod = "containers: [{name: main, image: 'web:1'}]";
+    world.write(
+        "web/a.yaml",
+        format!(
+            "{{apiVersion: apps/v1, kind: Deployment, metadata: {{name: web}}, spec: {{replicas: 1, \
+             selector: {{matchLabels: {{a: b}}}}, template: {{metadata: {{labels: {{a: b}}}}, spec: {{{pod}}}}}}}}}"
+        ),
+    );
+    let api = world.api().in_namespace(&world.expand("$NS-a"));
+    let promote = || world.kswell("stack promote -y -t b");
+    world.kswell("stack diff -t b").succeeds().says("a deploy would be refused: app web has not been deployed to a");
+    world.kswell(DEPLOY).succeeds();
+    promote().succeeds();
+    assert!(api.exists("Deployment", "web"));
+
+    let image = json!({"template": {"spec": {"containers": [{"name": "main", "image": "web:2"}]}}});
+    for spec in [image, json!({"replicas": 0})] {
+        api.patch("Deployment", "web", json!({"spec": spec}));
+        // Until the rollout ends, the gate refuses for its health.
+        let refusal = std::iter::repeat_with(promote).take(200).find(|it| !it.stderr.contains("is not healthy"));
+        refusal.unwrap().fails_with(1).says("Deployment $NS-a/web was changed outside kswell");
+        world.kswell(DEPLOY).succeeds();
+        promote().succeeds();
+    }
+    let target = json!({"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"});
+    api.create(&json!({"apiVersion": "autoscaling/v2", "kind": "HorizontalPodAutoscaler", "metadata": {"name": "web"},
+        "spec": {"scaleTargetRef": target, "maxReplicas": 5}}));
+    api.patch("Deployment", "web", json!({"spec": {"replicas": 2}}));
+    std::iter::repeat_with(promote).take(200).find(|it| !it.stderr.contains("is not healthy")).unwrap().succeeds();
+
+    let template = format!(
+        "{{metadata: {{annotations: {{sandbox.kswell.dev/fail: job}}}}, spec: {{restartPolicy: Never, {pod}}}}}"
+    );
+    let spec = format!("{{ttlSecondsAfterFinished: 0, backoffLimit: 0, template: {template}}}");
+    world.write("web/job.yaml", format!("{{apiVersion: batch/v1, kind: Job, metadata: {{name: once}}, spec: {spec}}}"));
+    world.kswell("stack deploy -y -t a --wait=false").succeeds();
+    api.wait_until_gone("Job", "once");
+    world.write("web/b.yaml", config_map("more", "x")).kswell(DEPLOY).succeeds();
+    promote().fails_with(1).says("Job $NS-a/once removed itself, and nobody saw its result");
+}
