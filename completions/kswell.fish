@@ -514,7 +514,7 @@ complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_sub
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from promote" -s h -l help -d 'Print help'
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -s t -l target -d 'A target\'s name, or LABEL=VALUE for every target with that label (repeatable)' -r
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l var -d 'Set a shared var that the stack declares (repeatable)' -r
-complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l format -d 'Whom to arrange the files for' -r -f -a "plain\t''
+complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l format -d 'Whom to arrange the files for [default: as the folder\'s export is, or plain]' -r -f -a "plain\t''
 flux\t''
 argocd\t''"
 complete -c kswell -n "__fish_kswell_using_subcommand stack; and __fish_seen_subcommand_from export" -l out -d 'The folder to write. Only files of an earlier export are ever removed from it' -r -f -a "(__fish_complete_directories)"

@@ -43,6 +43,9 @@ pub async fn rollback_request(
     rollback: &Rollback,
 ) -> Result<(AppRequest, Revision, Vec<Problem>), Problem> {
     let summary = history(session, app).await?;
+    if let Some(custody) = &summary.custody {
+        return Err(custody.refusal(app));
+    }
     let Some(number) = rollback.to.or(summary.rollback_target().map(|revision| revision.number)) else {
         return Err(Problem::new(format!("app {app} has no earlier revision that succeeded in full"))
             .hint(format!("`kswell history {}` lists the revisions, and --to picks any of them", app.flags())));

@@ -57,9 +57,24 @@ pub struct Custody {
     pub repository: String,
     /// The app that holds the controller's root objects. For a Cluster API target, it is on the management cluster.
     pub root: AppId,
+    /// The fingerprint of the export that was checked against the cluster.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub export: String,
+}
+
+const ROOTS_OF: &str = "root objects of target ";
+
+/// The target whose root objects a revision or a request with these remarks is about.
+pub fn roots_of(remarks: &[String]) -> Option<&str> {
+    remarks.iter().find_map(|remark| remark.strip_prefix(ROOTS_OF))
 }
 
 impl Custody {
+    /// Marks the root app's revisions. Only a request that has it too may change that app.
+    pub fn remark(&self) -> String {
+        format!("{ROOTS_OF}{}", self.target)
+    }
+
     pub fn refusal(&self, app: &AppId) -> Problem {
         let Self { target, repository, .. } = self;
         let problem = Problem::new(format!("app {app} is {self}, so kswell does not deploy, prune or delete it"));

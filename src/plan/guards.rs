@@ -1,6 +1,7 @@
 //! Rules that refuse a whole plan because its input looks like a mistake.
 
 use super::{Action, Change, Context, Guard, Halt, Hold, Intent, Request, Stage};
+use crate::model::custody::roots_of;
 use crate::model::record::Record;
 use crate::model::{Problem, count, kinds, listing};
 
@@ -90,7 +91,16 @@ fn namesake(context: &Context, app: usize, _: &[&Change]) -> Option<Problem> {
 /// No flag lifts this one, and it is checked before anything else is read.
 pub(super) fn in_custody(request: &Request, stored: &[Option<Record>]) -> Result<(), Halt> {
     let apps = request.apps.iter().zip(stored).filter(|_| !request.options.measures_drift);
-    let refusals = apps.filter_map(|(app, record)| Some(record.as_ref()?.summary.custody.as_ref()?.refusal(&app.id)));
+    let refusals = apps.filter_map(|(app, record)| {
+        let summary = &record.as_ref()?.summary;
+        let target = summary.revisions.last().and_then(|revision| roots_of(&revision.remarks));
+        let target = target.filter(|_| roots_of(&app.remarks).is_none());
+        let holds_roots = target.map(|target| {
+            Problem::new(format!("app {} holds the root objects through which target {target} is handed over", app.id))
+                .hint(format!("`kswell stack takeback -t {target}` deletes them, and returns the apps to kswell"))
+        });
+        summary.custody.as_ref().map(|custody| custody.refusal(&app.id)).or(holds_roots)
+    });
     let refusals: Vec<Problem> = refusals.collect();
     if refusals.is_empty() { Ok(()) } else { Err(Halt::Refuse(refusals)) }
 }

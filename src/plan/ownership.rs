@@ -73,7 +73,10 @@ pub(super) fn standing(context: &Context, object: &Desired, live: &Value) -> Res
     {
         return Ok(Standing::Unmarked);
     }
+    let is_handed_over = context.records[object.app].summary.custody.is_some();
     match maker(live) {
+        // The controller made it from git, and a takeback would give it to the app.
+        _ if is_handed_over && controller(live).is_some() => Ok(Standing::Common),
         _ if is_automatic(id) => Ok(Standing::Common),
         maker if context.options().adopt => Ok(Standing::Adopted(maker.unwrap_or("nobody".into()))),
         maker => refuse(

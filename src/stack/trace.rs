@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::export::{self, Contents, Export, INDEX, Index, Repository, Written};
 use super::{Stack, Target};
-use crate::model::Problem;
+use crate::model::{Problem, count, listing};
 use crate::programs::file_problem;
 use crate::programs::git::Checkout;
 
@@ -127,11 +127,42 @@ impl Location {
             }
             (actual, _) => actual,
         };
+        if !path.is_empty() && out == top && top.join(INDEX).exists() {
+            return Err(Problem::new(format!("{} holds an export, and a second would go in {path}", top.display()))
+                .hint(format!("move that export to {path} within it, or remove it")));
+        }
         Ok(Self { top, checkout, path })
     }
 
-    pub fn branch(&self) -> Option<String> {
-        self.checkout.as_ref()?.branch()
+    /// The branch that a commit would go to, which must be the `wanted` one. `None` if there is no checkout yet.
+    pub fn branch(&self, wanted: Option<&str>) -> Result<Option<String>, Problem> {
+        let Some(checkout) = &self.checkout else { return Ok(None) };
+        let found = match (checkout.branch(), wanted) {
+            (Some(branch), Some(wanted)) if branch != wanted => format!("is on branch {branch}, not {wanted}"),
+            (Some(branch), _) => return Ok(Some(branch)),
+            (None, _) => "is on no branch".into(),
+        };
+        Err(Problem::new(format!("the checkout at {} {found}", self.top.display()))
+            .hint(format!("`git switch {}` there first, or export to a new folder", wanted.unwrap_or("BRANCH"))))
+    }
+
+    pub fn index(&self) -> Result<Option<Index>, Problem> {
+        Index::read(&self.top, &self.path)
+    }
+
+    /// Names the uncommitted changes that writing `export` here loses.
+    pub fn losses(&self, export: &Export) -> Result<Option<Problem>, Problem> {
+        let (Some(checkout), Some(index)) = (&self.checkout, self.index()?) else { return Ok(None) };
+        let is_lost = |(path, is_only_staged): &(String, bool)| {
+            let file = Path::new(path).strip_prefix(&self.path).ok().and_then(Path::to_str);
+            file.filter(|file| index.files.contains(*file)).is_some_and(|file| {
+                let found = std::fs::read(self.top.join(path));
+                *is_only_staged || found.is_ok_and(|found| export.files.get(file) != Some(&found))
+            })
+        };
+        let lost: Vec<String> = checkout.uncommitted()?.into_iter().filter(is_lost).map(|(path, _)| path).collect();
+        let message = format!("the export overwrites uncommitted changes to {}", count(lost.len(), "file"));
+        Ok((!lost.is_empty()).then(|| Problem::new(message).details(listing(&lost, 10))))
     }
 
     /// The working tree, which is created if there is none, and then starts from what `remote` has.

@@ -73,9 +73,9 @@ pub struct TransferFlags {
 pub struct ExportArgs {
     #[command(flatten)]
     pub targets: TargetFlags,
-    /// Whom to arrange the files for
-    #[arg(long, value_name = "FORMAT", default_value = "plain")]
-    pub format: Layout,
+    /// Whom to arrange the files for [default: as the folder's export is, or plain]
+    #[arg(long, value_name = "FORMAT")]
+    pub format: Option<Layout>,
     /// The folder to write. Only files of an earlier export are ever removed from it
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub out: PathBuf,

@@ -40,6 +40,11 @@ impl Checkout {
         let tips = remote.map(|remote| checkout.tips(remote)).transpose()?.unwrap_or_default();
         checkout.git(&["init", "--quiet"]).output()?;
         checkout.git(&["symbolic-ref", "HEAD", &reference]).output()?;
+        if let Some(remote) = remote {
+            checkout.git(&["remote", "add", "--", "origin", remote]).output()?;
+            checkout.git(&["config", &format!("branch.{branch}.remote"), "origin"]).output()?;
+            checkout.git(&["config", &format!("branch.{branch}.merge"), &reference]).output()?;
+        }
         if let Some(remote) = remote.filter(|_| tips.iter().any(|(_, name)| *name == reference)) {
             let fetch = checkout.git(&["fetch", "--quiet", "--no-tags"]).args(is_shallow.then_some("--depth=1"));
             fetch.args(["--", remote, &reference]).output()?;
@@ -73,6 +78,14 @@ impl Checkout {
         self.git(&["cat-file", "blob", &format!("HEAD:{path}")]).output().ok()
     }
 
+    /// Each tracked file with an uncommitted change, and whether what is staged is neither committed nor in the tree.
+    pub fn uncommitted(&self) -> Result<Vec<(String, bool)>, Problem> {
+        let status = ["--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"];
+        let status = text(self.git(&status))?;
+        let lines = status.split('\0').filter_map(|line| line.split_at_checked(3));
+        Ok(lines.map(|(state, path)| (path.into(), matches!(state, "MM " | "AM " | "MD "))).collect())
+    }
+
     /// Commits what has changed among `paths`, and returns whether anything had. Whatever else is staged stays so.
     pub fn commit(&self, paths: &BTreeSet<String>, message: &str) -> Result<bool, Problem> {
         let list = |paths: Vec<&str>| paths.iter().map(|path| format!("{path}\0")).collect::<String>();
@@ -96,20 +109,25 @@ impl Checkout {
 
     /// Never forces, and never publishes a commit that kswell did not make: it could hold the secrets that an export leaves out.
     pub fn push(&self, remote: &str, branch: &str) -> Result<(), Problem> {
-        let known: String = self.tips(remote)?.iter().map(|(id, _)| format!("^{id}\n")).collect();
+        let (mut tips, reference) = (self.tips(remote)?, format!("refs/heads/{branch}"));
+        // Another branch's commits may start a new branch, but must not slip into one that exists.
+        if tips.iter().any(|(_, name)| *name == reference) {
+            tips.retain(|(_, name)| *name == reference);
+        }
+        let known: String = tips.iter().map(|(id, _)| format!("^{id}\n")).collect();
         let tracked = self.git(&["rev-parse", "--verify", "--quiet", &format!("refs/remotes/{remote}/{branch}")]);
         let known = known + &text(tracked).map(|id| format!("^{id}\n")).unwrap_or_default();
         let others = self.git(&["log", "--no-show-signature", "--format=%h %s", "--ignore-missing", "--invert-grep"]);
         let others = text(others.args([&format!("--grep=^{TRAILER}$"), "--stdin", "HEAD", "--"]).stdin(known))?;
         if !others.is_empty() {
-            return Err(Problem::new("the branch has other commits that the remote is not known to have")
-                .details(listing(others.lines(), 5))
-                .hint(
-                    "pull, and push those yourself if they belong there; or export into a checkout of that repository",
-                ));
+            return Err(Problem::new(format!(
+                "the checkout has other commits that the remote's {branch} is not known to have"
+            ))
+            .details(listing(others.lines(), 5))
+            .hint("pull, and push those yourself if they belong there; or export into a checkout of that repository"));
         }
         let push = self.git(&["push", "--quiet", "--no-follow-tags", "--", remote]);
-        push.arg(format!("HEAD:refs/heads/{branch}")).output().map(drop)
+        push.arg(format!("HEAD:{reference}")).output().map(drop)
     }
 }
 

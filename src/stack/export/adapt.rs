@@ -91,6 +91,7 @@ pub fn all(contents: &Contents, controller: Controller, export: &mut Export) {
     let shelters = export.omitted.iter().map(|id| &id.namespace).chain(&contents.borrowed_namespaces);
     kept.extend(shelters.map(|name| ObjectId::new(kinds::NAMESPACE, "", name)));
 
+    let waves = super::argo::sync_waves(contents);
     for exported in &mut export.objects {
         let (object, body) = (&contents.desired[exported.node], &mut exported.body);
         remove_fields(body, &object.injected_bundles());
@@ -111,7 +112,7 @@ pub fn all(contents: &Contents, controller: Controller, export: &mut Export) {
                 HOOKS.iter().for_each(|hook| drop(body.cut(&["metadata", "annotations", hook])));
                 let wanted = [(keeps, ["Prune=false", "Delete=false"]), (replaces, ["Force=true", "Replace=true"])];
                 let wanted = wanted.into_iter().filter(|(is_wanted, _)| *is_wanted).flat_map(|(_, options)| options);
-                annotations.push((SYNC_WAVE, graph.wave(exported.node).to_string()));
+                annotations.push((SYNC_WAVE, waves[exported.node].to_string()));
                 annotations.extend(sync_options(body, wanted.collect()).map(|options| (SYNC_OPTIONS, options)));
             }
         }

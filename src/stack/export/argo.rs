@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{Contents, Export, Reader};
-use crate::model::{ObjectId, kinds};
+use super::{Contents, Export, Reader, units};
+use crate::graph::Until;
+use crate::model::{Json, ObjectId, kinds};
 
 /// Without `ApplyOutOfSyncOnly`, every sync would recreate each object that may be replaced.
 const SYNC_OPTIONS: [&str; 4] = [
@@ -14,6 +15,34 @@ const SYNC_OPTIONS: [&str; 4] = [
 ];
 
 const REMOTE: &str = "Argo CD cannot read a Cluster API kubeconfig: register the cluster with it under this name";
+
+/// By node. Argo CD starts no wave until the one before is healthy, so an object that may only become healthy
+/// through later ones goes as late as its successors allow: beside those that do not wait for it.
+pub fn sync_waves(contents: &Contents) -> Vec<usize> {
+    let graph = &contents.graph;
+    let mut waves: Vec<usize> = (0..graph.nodes().len()).map(|node| graph.wave(node)).collect();
+    let last = waves.iter().copied().max().unwrap_or_default();
+    for node in units::in_order(graph).into_iter().rev() {
+        let Some(object) = contents.desired.get(node) else {
+            waves[node] = graph.successors(node).map(|(to, _)| waves[to]).min().unwrap_or(last + 1);
+            continue;
+        };
+        // Only Argo CD waits for an Ingress's address.
+        let is_passed_over = object.manifest.settings.skip_wait || object.id.key() == kinds::INGRESS;
+        let is_awaited = |until| until == Until::Ready && !is_passed_over;
+        let is_late = match object.id.key() {
+            kinds::NAMESPACE | kinds::CRD => false,
+            kinds::CLAIM | kinds::INGRESS => true,
+            kinds::SERVICE => object.manifest.body.text("/spec/type") == "LoadBalancer",
+            _ => units::can_lag(object) && graph.successors(node).any(|(_, edge)| !is_awaited(edge.until)),
+        };
+        if is_late {
+            let limits = graph.successors(node).map(|(to, edge)| waves[to] - usize::from(is_awaited(edge.until)));
+            waves[node] = limits.fold(last, usize::min);
+        }
+    }
+    waves
+}
 
 pub fn lay_out(contents: &Contents, reader: &Reader, export: &mut Export) {
     contents.lay_out_by_app(export);

@@ -22,7 +22,7 @@ pub use self::repository::Repository;
 use super::{Place, Secrets, Stack, Target, resolve_offline};
 use crate::graph::Graph;
 use crate::model::custody::Controller;
-use crate::model::{AppId, Handling, Json, Manifest, ObjectId, Problem, Problems, count, kinds};
+use crate::model::{AppId, Handling, Json, Manifest, ObjectId, Problem, Problems, count, digest, kinds};
 use crate::plan::{self, AppRequest, Desired, Request};
 use crate::{manifest, source};
 
@@ -75,6 +75,15 @@ pub struct Exported {
     pub node: usize,
     pub id: ObjectId,
     pub body: Value,
+}
+
+impl Export {
+    /// Covers the objects, their folders and their order, but not how the controller reaches the repository.
+    pub fn fingerprint(&self) -> String {
+        let files = self.files.iter().filter(|(path, _)| path.starts_with("apps/"));
+        let files = files.map(|(path, bytes)| format!("{path}\0{}\0", String::from_utf8_lossy(bytes)));
+        digest(files.chain(self.roots.iter().map(|root| root.at("/spec/dependsOn").to_string())).collect::<String>())
+    }
 }
 
 impl Contents {

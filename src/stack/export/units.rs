@@ -10,6 +10,7 @@ use super::Contents;
 use crate::graph::{Graph, Node, Until};
 use crate::health;
 use crate::model::kinds;
+use crate::plan::Desired;
 
 /// Every edge within an app leads to the same unit or a greater one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,16 +74,20 @@ impl Units {
     /// Whether later units go ahead without this object being ready, as they must if it needs one of them for that.
     pub fn is_passed_over(&self, contents: &Contents, node: usize) -> bool {
         let object = &contents.desired[node];
-        let can_lag = health::has_readiness(object.id.key()) || !kinds::is_built_in_group(&object.id.group);
         // A Service's address does not depend on its pods.
-        let can_lag = can_lag && object.id.key() != kinds::SERVICE;
+        let can_lag = can_lag(object) && object.id.key() != kinds::SERVICE;
         let mut unawaited = contents.graph.successors(node).filter(|(_, edge)| edge.until == Until::Applied);
         let is_later = |to: usize| self.of.get(to).is_none_or(|unit| *unit != self.of[node]);
         object.manifest.settings.skip_wait || (can_lag && unawaited.any(|(to, _)| is_later(to)))
     }
 }
 
-fn in_order(graph: &Graph) -> Vec<usize> {
+/// Whether it may be applied and not yet ready.
+pub fn can_lag(object: &Desired) -> bool {
+    health::has_readiness(object.id.key()) || !kinds::is_built_in_group(&object.id.group)
+}
+
+pub fn in_order(graph: &Graph) -> Vec<usize> {
     let mut edges = DiGraph::<(), ()>::new();
     let nodes: Vec<NodeIndex> = graph.nodes().iter().map(|_| edges.add_node(())).collect();
     for (to, node) in nodes.iter().enumerate() {

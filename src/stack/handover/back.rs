@@ -39,6 +39,13 @@ impl Takeback {
         Ok(found.map(|custody| Self { custody: Custody { phase: Phase::TakingBack, ..custody }, apps, records }))
     }
 
+    /// The custody as it stands, if the handover of every app is complete.
+    pub fn settled(&self) -> Option<Custody> {
+        let mut custodies = self.records.iter().flatten().filter_map(|record| record.summary.custody.as_ref());
+        let is_settled = custodies.all(|custody| custody.phase == Phase::HandedOver);
+        is_settled.then(|| Custody { phase: Phase::HandedOver, ..self.custody.clone() })
+    }
+
     pub async fn begin(&self, holding: &mut Holding<'_>) -> Result<(), Problem> {
         for (app, mut record) in self.records.iter().cloned().map(Option::unwrap_or_default).enumerate() {
             record.summary.custody = Some(self.custody.clone());

@@ -11,7 +11,7 @@ use super::{Address, fields, managers};
 use crate::cluster::Cluster;
 use crate::engine::{self, Holding};
 use crate::model::custody::{Controller, Custody, Phase};
-use crate::model::record::{Outcome, Record};
+use crate::model::record::Record;
 use crate::model::{Api, AppId, Json, ObjectId, Problem, Problems, Selection, count, listing, marks};
 use crate::stack::export::{Contents, Export, Reader};
 
@@ -50,9 +50,19 @@ impl<'a> Handover<'a> {
             target: contents.target.clone(),
             repository: reader.repository.url.clone(),
             root: contents.root_app(reader),
+            export: export.fingerprint(),
         };
         let mut handover = Self { contents, export, custody, apps, records, members: Vec::new(), staying: Vec::new() };
         Problems::unless((0..handover.apps.len()).filter_map(|app| handover.unfit(app)).collect(), ())?;
+        // The survey passes over what the controller has taken, so it cannot vouch for another source.
+        let mut begun = handover.records.iter().flatten().filter_map(|record| record.summary.custody.as_ref());
+        if begun.any(|custody| custody.export != handover.custody.export) {
+            let target = &contents.target;
+            return Err(Problem::new(format!("the stack has changed since the handover of target {target} began"))
+                .hint("restore the source and the vars that it began with, and run it again")
+                .hint(format!("or `kswell stack takeback -t {target}`, deploy, and hand over anew"))
+                .into());
+        }
 
         let surveys = export.objects.iter().filter_map(|object| {
             let record = handover.records[contents.desired[object.node].app].as_ref();
@@ -79,9 +89,7 @@ impl<'a> Handover<'a> {
             Some(Problem::new(format!("app {id} {what}")).hint(hint))
         };
         let Some(summary) = self.records[app].as_ref().map(|record| &record.summary) else {
-            // Once the target is the controller's, it installs the apps that join the stack.
-            let is_theirs = self.records.iter().any(|record| phase(record.as_ref()) == Some(Phase::HandedOver));
-            return if is_theirs { None } else { deploy_first("is not deployed".into()) };
+            return deploy_first("is not deployed".into());
         };
         match (&summary.custody, &summary.provenance.stack) {
             (_, stack) if stack.as_ref() != Some(&self.contents.stack) => {
@@ -99,6 +107,11 @@ impl<'a> Handover<'a> {
             }
             _ => None,
         }
+    }
+
+    /// Whether an earlier run got past publishing the export.
+    pub fn has_begun(&self) -> bool {
+        self.records.iter().any(|record| phase(record.as_ref()).is_some())
     }
 
     /// How many objects are still to change hands.
@@ -130,14 +143,8 @@ impl<'a> Handover<'a> {
     }
 
     async fn mark(&self, holding: &mut Holding<'_>, wanted: Phase) -> Result<(), Problem> {
-        for (app, record) in self.records.iter().enumerate() {
-            let is_theirs = record.is_none() || phase(record.as_ref()) == Some(Phase::HandedOver);
-            let mut record = record.clone().unwrap_or_else(|| {
-                let mut record = Record::default();
-                record.summary.provenance.stack = Some(self.contents.stack.clone());
-                (record.summary.outcome, record.summary.updated) = (Outcome::Succeeded, Some(jiff::Timestamp::now()));
-                record
-            });
+        for (app, mut record) in self.records.iter().cloned().map(Option::unwrap_or_default).enumerate() {
+            let is_theirs = phase(Some(&record)) == Some(Phase::HandedOver);
             let phase = if is_theirs { Phase::HandedOver } else { wanted };
             record.summary.custody = Some(Custody { phase, ..self.custody.clone() });
             holding.save(app, &record).await?;

@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 
 use super::{Address, Handover};
 use crate::cluster::Cluster;
-use crate::model::custody::Controller;
+use crate::engine;
+use crate::model::custody::{Controller, Custody};
 use crate::model::{Api, AppId, Json, Manifest, ObjectId, Origin, Problem, Resource, kinds, marks};
 use crate::plan::{AppRequest, Plan};
 use crate::programs::file_problem;
@@ -38,29 +39,83 @@ impl Credentials {
         }
     }
 
-    /// What an earlier handover stored, so that a later one needs no token.
-    pub async fn stored(cluster: &Cluster, root: &AppId, name: &str) -> Result<Option<Self>, Problem> {
-        let id = ObjectId::new(kinds::SECRET, &root.namespace, name);
-        let address = Address { id, resource: Resource::new("v1", "Secret", "secrets", true).into() };
-        let live = address.read(cluster).await?.filter(|live| marks::is_member(live, root, &address.id));
-        let text = |live: &Value, pointer| String::from_utf8(BASE64_STANDARD.decode(live.text(pointer)).ok()?).ok();
-        let read = |live| {
-            Some(Self { username: text(&live, "/data/username")?, token: text(&live, "/data/password")?.into() })
-        };
-        Ok(live.and_then(read))
+    /// A token crosses the network with each fetch.
+    pub fn check_url(url: &str) -> Result<(), Problem> {
+        if url.starts_with("https://") {
+            return Ok(());
+        }
+        Err(Problem::new(format!("a token needs an https:// URL, not {url}"))
+            .hint("for SSH, create the controller's Secret yourself, and name it with --repo-secret"))
     }
 
-    fn secret(&self, reader: &Reader, namespace: &str, name: &str) -> Value {
-        let mut labels = json!({marks::CREDENTIAL: "true"});
-        let mut data = vec![("username", self.username.as_str()), ("password", self.token.expose_secret())];
-        if reader.controller == Controller::ArgoCd {
+    /// What an unfinished handover stored, so that resuming needs no token. It goes only to the host it was given for.
+    pub async fn stored(cluster: &Cluster, root: &AppId, name: &str, reader: &Reader) -> Result<Option<Self>, Problem> {
+        let (address, url) = (secret_at(root, name), &reader.repository.url);
+        let Some(live) = address.read(cluster).await? else {
+            let missing = Problem::new(format!(
+                "{} would be told to use {}, which does not exist",
+                reader.controller, address.id
+            ))
+            .hint("give the token with --token-env or --token-file, or create that Secret");
+            return if reader.secret.is_some() { Err(missing) } else { Ok(None) };
+        };
+        if !marks::is_member(&live, root, &address.id) {
+            return Ok(None);
+        }
+        Self::check_url(url)?;
+        let text = |pointer| String::from_utf8(BASE64_STANDARD.decode(live.text(pointer)).ok()?).ok();
+        if text("/data/url").is_none_or(|earlier| earlier.split('/').nth(2) != url.split('/').nth(2)) {
+            return Err(Problem::new(format!("the token in {} was given for another host than {url}", address.id))
+                .hint("give a token for this one with --token-env or --token-file"));
+        }
+        let pair = text("/data/username").zip(text("/data/password"));
+        Ok(pair.map(|(username, token)| Self { username, token: token.into() }))
+    }
+
+    /// The Secret in which the handover stored a token.
+    pub async fn place(home: &Cluster, custody: &Custody) -> Result<ObjectId, Problem> {
+        let records = engine::records(home, std::slice::from_ref(&custody.root)).await?;
+        let mut ids = records.iter().flatten().flat_map(|record| record.entries.keys());
+        ids.find(|id| id.key() == kinds::SECRET).cloned().ok_or_else(|| {
+            Problem::new(format!("the handover of target {} stored no token to replace", custody.target)).hint(
+                "change a Secret that you made with kubectl; or take the target back, and hand it over with a token",
+            )
+        })
+    }
+
+    /// Writes the Secret called `name`, and no other root object.
+    pub async fn rotate(&self, home: &Cluster, custody: &Custody, name: &str) -> Result<(), Problem> {
+        let (root, address) = (&custody.root, secret_at(&custody.root, name));
+        let id = &address.id;
+        if address.read(home).await?.is_some_and(|live| !marks::is_member(&live, root, id)) {
+            return Err(Problem::new(format!("{id} no longer belongs to app {root}")).hint("change it with kubectl"));
+        }
+        let mut body = self.secret(custody, name);
+        marks::stamp(&mut body, root, id);
+        let applied = home.apply(&address.resource, &body, &marks::manager(root), false).await;
+        applied.map(drop).map_err(|failure| home.explain(&format!("cannot write {id}"), &failure))
+    }
+
+    fn secret(&self, custody: &Custody, name: &str) -> Value {
+        let (mut labels, namespace) = (json!({marks::CREDENTIAL: "true"}), &custody.root.namespace);
+        let mut data = vec![
+            ("username", self.username.as_str()),
+            ("password", self.token.expose_secret()),
+            ("url", &custody.repository),
+        ];
+        if custody.controller == Controller::ArgoCd {
             labels["argocd.argoproj.io/secret-type"] = "repository".into();
-            data.extend([("type", "git"), ("url", &reader.repository.url)]);
+            data.push(("type", "git"));
         }
         let data: Value = data.into_iter().map(|(key, value)| (key, BASE64_STANDARD.encode(value))).collect();
         let metadata = json!({"name": name, "namespace": namespace, "labels": labels});
         json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "data": data})
     }
+}
+
+fn secret_at(root: &AppId, name: &str) -> Address {
+    let id = ObjectId::new(kinds::SECRET, &root.namespace, name);
+    Address { id, resource: Resource::new("v1", "Secret", "secrets", true).into() }
 }
 
 impl Handover<'_> {
@@ -77,10 +132,12 @@ impl Handover<'_> {
             return Err(Problem::new(format!("{controller} is not installed in {context}: it does not serve {api}"))
                 .hint("make the controller an app of the stack, and deploy it first"));
         }
-        let secret = credentials.zip(reader.secret.as_ref()).map(|(it, name)| it.secret(reader, &root.namespace, name));
+        let secret = credentials.zip(reader.secret.as_ref()).map(|(it, name)| it.secret(&self.custody, name));
         let bodies = secret.into_iter().chain(self.export.roots.iter().cloned());
         let manifests = bodies.map(|body| Manifest::new(body, Origin::named("<handover>", 0)));
-        Ok(AppRequest::deploy(root.clone(), manifests.collect()))
+        let mut request = AppRequest::deploy(root.clone(), manifests.collect());
+        request.remarks.push(self.custody.remark());
+        Ok(request)
     }
 }
 

@@ -138,7 +138,7 @@ fn flux_keeps_the_order_and_the_settings_and_accepts_the_root_objects() {
 }
 
 #[test]
-fn flux_does_not_wait_for_a_claim_that_only_a_later_step_binds_and_a_move_is_announced() {
+fn no_controller_waits_for_a_claim_that_only_a_later_step_binds_and_a_move_is_announced() {
     let world = World::offline();
     super::export::simple_stack(&world, "context: prod");
     let export = format!("stack export -t prod --out out --format flux --repo {URL}");
@@ -159,6 +159,17 @@ fn flux_does_not_wait_for_a_claim_that_only_a_later_step_binds_and_a_move_is_ann
         first["wait"] == false && checked.contains(&&json!("first")) && !checked.contains(&&json!("data")),
         "{first}"
     );
+
+    let flux = tree(&world.path("out"));
+    world.kswell("stack export -t prod --out out").succeeds();
+    assert_eq!(tree(&world.path("out")), flux, "the folder keeps its format");
+    world.write("shop/lb.yaml", "{apiVersion: v1, kind: Service, metadata: {name: lb}, spec: {type: LoadBalancer}}");
+    world.kswell(&export.replace("flux", "argocd")).succeeds();
+    let [first, web, claim, service] = ["_first.yaml", "_web.yaml", "_data.yaml", "_lb.yaml"].map(|file| {
+        let annotations = &exported(&world, file)["metadata"]["annotations"];
+        annotations["argocd.argoproj.io/sync-wave"].as_str().unwrap().parse::<u32>().unwrap()
+    });
+    assert!(first < web && claim == web && service == web, "{first} {web} {claim} {service}");
 }
 
 #[test]

@@ -41,6 +41,27 @@ fn a_commit_holds_only_the_exports_files_and_a_push_only_its_commits() {
         .says("1 file written")
         .says("pushed to");
     assert_eq!(git(&world, "-C remote.git rev-parse main~1").stdout, tip);
+    export("--out fresh --path clusters/prod").succeeds().says("0 files written");
+    git(&world, "-C fresh pull -q --ff-only");
+
+    let (file, push) = ("clusters/prod/apps/shop/configmap_shop_one.yaml", "--out fresh --path clusters/prod --push");
+    world.write(&format!("fresh/{file}"), "edited");
+    export(push).fails_with(1).says("overwrites uncommitted changes to 1 file").says(file);
+    assert_eq!(world.read(&format!("fresh/{file}")), "edited");
+    export("--out fresh/clusters/prod").succeeds().says("overwrites uncommitted changes");
+
+    // A feature branch's commits stay out of main, even once the remote has them.
+    let tip = git(&world, "-C remote.git rev-parse main").stdout;
+    for args in ["switch -q -c feature", "commit -q --allow-empty -m unreviewed", "push -q origin feature"] {
+        git(&world, &format!("-C fresh {args}"));
+    }
+    export(&format!("{push} --branch main")).fails_with(1).says("is on branch feature, not main");
+    git(&world, "-C fresh switch -q --detach");
+    export(&format!("{push} --branch main")).fails_with(1).says("is on no branch");
+    git(&world, "-C fresh switch -q -C main feature");
+    export(push).fails_with(1).says("unreviewed");
+    assert_eq!(git(&world, "-C remote.git rev-parse main").stdout, tip);
+
     world.remove("shop/one.yaml").remove("remote.git");
     let failed = export("--out fresh --path clusters/prod --repo remote.git --push -o json")
         .fails_with(1)

@@ -37,7 +37,7 @@ fn bootstrap(world: &World) {
     ",
     );
     bare_repository(world);
-    world.kswell("stack deploy -t prod -y").succeeds().says("traced prod");
+    world.kswell("stack deploy -t prod -y").succeeds().says("traced prod").says("1 object left out of git");
 }
 
 /// Whatever a restart, a replacement or a changed value would alter.
@@ -128,6 +128,27 @@ fn a_stack_is_bootstrapped_traced_handed_to_flux_and_taken_back_with_every_uid_u
     reconcile(&world, &kustomizations, &world);
     assert_eq!(world.api().get("ConfigMap", "base")["data"], json!({"a": "b", "e": "f"}));
 
+    // Git is the source now: another handover replaces the token, and neither publishes nor undoes anything.
+    let untouched = || {
+        let roots = ["Kustomization", "GitRepository"].map(|kind| world.api().list(kind));
+        (git(&world, "-C remote.git rev-parse main").stdout, roots)
+    };
+    let (handed_over, web) = (untouched(), world.read("shop/web.yaml"));
+    world.kswell("stack handover -t prod -y").succeeds().says("nothing was published").never_says("differs");
+    world.remove("shop/web.yaml");
+    let rotate = |flags: &str| command(flags).env("TOKEN", "second").run().succeeds();
+    rotate("--dry-run").says("would replace the token");
+    assert_token_is_only_in(&world, "p-prod-git");
+    rotate("-y").says("differs from what was handed over").says("replaced the token");
+    assert_eq!(world.api().get("Secret", "p-prod-git")["data"]["password"], BASE64_STANDARD.encode("second"));
+    world.write("shop/web.yaml", web);
+    world
+        .kswell("stack handover -t prod -y --repo https://other.example/a.git")
+        .fails_with(1)
+        .says("another controller or");
+    world.kswell("delete -a p-prod-gitops -y").fails_with(1).says("stack takeback -t prod");
+    assert_eq!(untouched(), handed_over);
+
     world.write("empty/one.yaml", config_map("other", ""));
     for args in [
         "stack deploy -t prod",
@@ -135,12 +156,14 @@ fn a_stack_is_bootstrapped_traced_handed_to_flux_and_taken_back_with_every_uid_u
         "deploy -a shop --adopt empty",
         "delete -a shop",
         "rollback -a base --to 1",
+        "rollback -a base",
     ] {
         world
             .kswell(&format!("{args} -y"))
             .fails_with(1)
             .says("is handed over to Flux")
             .says(URL)
+            .never_says("rolling app")
             .says("stack takeback -t prod");
     }
     for args in ["list", "status -a shop", "stack status -t prod"] {
@@ -162,6 +185,8 @@ fn a_stack_is_bootstrapped_traced_handed_to_flux_and_taken_back_with_every_uid_u
     assert_kswell_has_it_again(&world, "kustomize-controller");
     assert_eq!(state(&world), before);
     world.kswell("stack takeback -t prod -y").succeeds().says("no app of stack p on target prod is handed over");
+    world.kswell("stack handover -t prod -y").fails_with(1).says("Secret $NS/p-prod-git, which does not exist");
+    assert!(world.api().list("Kustomization").is_empty());
 }
 
 #[test]
@@ -187,7 +212,13 @@ fn a_handover_to_argo_cd_and_its_takeback_resume_wherever_they_stop() {
         world.expand("p-prod:batch/Job:$NS/migrate")
     );
 
+    let resume = |flags: &str| world.kswell(&format!("stack handover -t prod -y {flags}")).fails_with(1);
+    resume("--repo http://git.example/fleet.git").says("a token needs an https:// URL");
+    resume("--repo https://other.example/fleet.git").says("was given for another host");
     sync(&world, &application);
+    world.write("shop/settings.yaml", settings("colour: red"));
+    resume("").says("the stack has changed since the handover");
+    world.write("shop/settings.yaml", settings("colour: blue"));
     let proxy = Proxy::new(&world);
     let is_patch_of_web = |it: &crate::support::Request| it.method == "PATCH" && it.path.ends_with("/deployments/web");
     proxy.inject_once(is_patch_of_web, Fault::Status(403));
@@ -205,9 +236,11 @@ fn a_handover_to_argo_cd_and_its_takeback_resume_wherever_they_stop() {
         .says("is handed over to Argo CD");
 
     // An object that joins through git is taken back with the rest.
-    world.write("shop/new.yaml", config_map("new", "")).kswell("stack handover -t prod -y").succeeds();
+    world.write("shop/new.yaml", config_map("new", ""));
+    world.kswell("stack export -t prod --out fleet --push").succeeds().says("1 file written, 0 removed");
     edit_in_git(&world);
     sync(&world, &application);
+    world.kswell("stack status -t prod").succeeds().never_says("unknown");
     assert_eq!(world.api().get("ConfigMap", "base")["data"], json!({"a": "b", "e": "f"}));
     world.api().patch(
         "Application",

@@ -1,6 +1,6 @@
 //! `stack export`, and the trace that other commands leave with it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
@@ -8,14 +8,14 @@ use super::fleet::{self, Fleet};
 use super::load::load;
 use super::reach::Site;
 use crate::cli::Ui;
-use crate::cli::args::gitops::{ExportArgs, RepositoryFlags};
+use crate::cli::args::gitops::{ExportArgs, Layout, RepositoryFlags};
 use crate::cli::exit::{Exit, Usage};
 use crate::cli::render::json;
 use crate::cli::text::Text;
 use crate::cluster::Cluster;
 use crate::model::custody::Controller;
 use crate::model::{Json, ObjectId, Problem, count, listing};
-use crate::stack::export::{self, Contents, Export, Reader, Repository, Written};
+use crate::stack::export::{self, Contents, Export, INDEX, Index, Reader, Repository, Written};
 use crate::stack::handover::Takeback;
 use crate::stack::trace::{self, Destination, Location, Published};
 
@@ -26,13 +26,24 @@ pub async fn export(ui: &Ui, file: &Path, args: ExportArgs) -> anyhow::Result<Ex
         return Err(Usage(problem.hint("export each to a folder of its own")).into());
     }
     let trace = targets.first().map(|target| Destination::of(&stack, target)).transpose()?.flatten();
-    args.repository.repository(trace.as_ref()).map_err(Usage)?;
-    if args.format.controller().is_some() && args.repository.repo.is_none() && trace.is_none() {
+    let given = args.repository.repository(trace.as_ref()).map_err(Usage)?;
+    let has_index = folder(&args.out, &given.path).join(INDEX).exists();
+    if args.format.and_then(Layout::controller).is_some()
+        && args.repository.repo.is_none()
+        && trace.is_none()
+        && !has_index
+    {
         return Err(Usage(no_repository()).into());
     }
     let fleet = Fleet { ui, stack: &stack, targets: &targets, parallel: 1 };
     fleet::all(fleet.each(async |site, entry| export_one(site, args.clone(), entry).await).await)?;
     Ok(Exit::Success)
+}
+
+/// As with `--commit`, the export goes in `path` if `out` is the top of the repository.
+fn folder(out: &Path, path: &str) -> PathBuf {
+    let is_top = out.join(".git").exists() || out.join(path).join(INDEX).exists();
+    if is_top && !path.is_empty() { out.join(path) } else { out.into() }
 }
 
 async fn export_one(site: Site<'_>, args: ExportArgs, entry: &mut Value) -> anyhow::Result<()> {
@@ -43,31 +54,60 @@ async fn export_one(site: Site<'_>, args: ExportArgs, entry: &mut Value) -> anyh
     let contents = site.blocking(Contents::of).await??;
     contents.warnings.iter().for_each(|warning| ui.printer.warn(warning));
     let omits = flags.omit_secrets || trace.as_ref().is_some_and(|trace| trace.omit_secrets);
-    let render = |repository: &Repository| {
-        let reader = format.controller().map(|controller| flags.reader(controller, repository.clone())).transpose()?;
-        contents.export(reader.as_ref(), omits)
+    // What the flags leave open is as the folder's export has it, since a controller may be reading that.
+    let render = |repository: &Repository, current: Option<Index>| {
+        let omits = omits || current.as_ref().is_some_and(|index| index.reader.is_some() && index.omit_secrets);
+        let earlier = current.and_then(|index| index.reader);
+        let Some(controller) = format.map_or(earlier.as_ref().map(|it| it.controller), Layout::controller) else {
+            return contents.export(None, omits);
+        };
+        let (mut flags, mut repository) = (flags.clone(), repository.clone());
+        if let Some(earlier) = earlier.filter(|earlier| earlier.controller == controller) {
+            // With no --format, the --repo of a push is only where to push.
+            if flags.repo.is_none() || (format.is_none() && args.push) {
+                repository.url = earlier.repository.url;
+            }
+            if flags.path.is_none() && !args.commit && !args.push {
+                repository.path = earlier.repository.path;
+            }
+            repository.branch = flags.branch.clone().unwrap_or(earlier.repository.branch);
+            flags.repo_secret = flags.repo_secret.or(earlier.secret);
+            flags.controller_namespace = flags.controller_namespace.or(earlier.namespace);
+        }
+        contents.export(Some(&flags.reader(controller, repository)?), omits)
     };
     if !args.commit && !args.push {
-        let (export, folder) = (render(&given)?, out.clone());
+        let folder = folder(&out, &given.path);
+        let (export, shown) = (render(&given, Index::read(&folder, "")?)?, folder.display().to_string());
+        // This needs no git, so only warns where git can tell.
+        if let Ok(Some(losses)) = Location::of(&folder, None).and_then(|location| location.losses(&export)) {
+            ui.printer.warn(&losses);
+        }
         let (written, export) = ui.blocking(move || (export::write(&export, &folder, ""), export)).await?;
-        report(site, &export, &written?, &out.display().to_string(), entry);
+        report(site, &export, &written?, &shown, entry);
         return Ok(());
     }
 
     let location = Location::of(&out, (flags.path.is_some() || trace.is_some()).then_some(&given.path))?;
-    let chosen = (flags.branch.is_some() || trace.is_some()).then(|| given.branch.clone());
-    let branch = chosen.or(location.branch()).unwrap_or(given.branch);
+    let chosen = (flags.branch.is_some() || trace.is_some()).then_some(given.branch.as_str());
+    let branch = location.branch(chosen)?.unwrap_or(given.branch);
     let repository = Repository { url: given.url, branch, path: location.path.clone() };
-    let export = render(&repository)?;
-    // With a trace, --repo is only the address at which the cluster reaches the same repository.
-    let url = trace.filter(|_| format.controller().is_some()).map_or(repository.url.clone(), |it| it.repository.url);
+    if let Some(losses) = location.losses(&render(&repository, location.index()?)?)? {
+        return Err(losses
+            .hint("nothing was written; commit or stash them, or drop them with `git restore -SW`")
+            .into());
+    }
+    // With a trace and a controller's format, --repo is only the address at which the cluster reaches the same repository.
+    let trace = trace.filter(|_| format.and_then(Layout::controller).is_some());
+    let url = trace.map_or(repository.url.clone(), |it| it.repository.url);
     let remote = if has_url { trace::anchored(&url, Path::new("")) } else { url };
     let (Repository { branch, path, .. }, source) =
         (repository.clone(), (args.push && has_url).then(|| remote.clone()));
-    let committing = ui.blocking(move || {
-        let checkout = location.open(&branch, source.as_deref())?;
-        Ok::<_, Problem>((trace::commit(&checkout, &path, export, "Export")?, checkout))
-    });
+    let checkout = ui.blocking(move || location.open(&branch, source.as_deref())).await??;
+    // A new checkout has only now fetched the export that the remote holds.
+    let export = render(&repository, Index::read(&checkout.top, &path)?)?;
+    let committing =
+        ui.blocking(move || Ok::<_, Problem>((trace::commit(&checkout, &path, export, "Export")?, checkout)));
     let (published, checkout) = committing.await??;
     let folder = checkout.top.join(&repository.path);
     report(site, &published.export, &published.written, &folder.display().to_string(), entry);
@@ -127,10 +167,7 @@ impl Trace {
         let Some(takeback) = site.ui.unless_interrupted(Takeback::prepare(cluster, site.stack)).await?? else {
             return Ok(self);
         };
-        let (controller, name) = (takeback.custody.controller, &site.target.name);
-        site.notice(&format!(
-            "not traced, since {controller} follows the trace; `kswell stack handover -t {name}` updates it"
-        ));
+        site.notice(&format!("not traced, since {} follows the trace", takeback.custody.controller));
         Ok(Self(None))
     }
 
@@ -145,6 +182,7 @@ impl Trace {
                 Problem { message, ..problem }.hint(hint)
             })?;
         published.written.warnings.iter().for_each(|warning| site.ui.printer.warn(warning));
+        warn_of_omitted(site, &published.export);
         entry.put(&["export"], described(&published.export, &published.written));
         report_commit(site, &published, Some(&repository), entry);
         Ok(())
@@ -164,14 +202,17 @@ fn report(site: Site<'_>, export: &Export, written: &Written, folder: &str, entr
     site.ui.printer.result("Export", vec![Text::plain(line)]);
 }
 
-pub fn warn_of_gaps(site: Site<'_>, export: &Export) {
-    let printer = &site.ui.printer;
+fn warn_of_omitted(site: Site<'_>, export: &Export) {
     if !export.omitted.is_empty() {
         let message = format!("{} left out of git, for holding secrets", count(export.omitted.len(), "object"));
-        printer.warn(&Problem::new(message).details(export.omitted.iter().map(ToString::to_string)));
+        site.ui.printer.warn(&Problem::new(message).details(export.omitted.iter().map(ToString::to_string)));
     }
+}
+
+pub fn warn_of_gaps(site: Site<'_>, export: &Export) {
+    warn_of_omitted(site, export);
     for (limit, objects) in &export.unexpressed {
-        printer.warn(&Problem::new(format!("cannot be expressed: {limit}")).details(listing(objects, 20)));
+        site.ui.printer.warn(&Problem::new(format!("cannot be expressed: {limit}")).details(listing(objects, 20)));
     }
 }
 

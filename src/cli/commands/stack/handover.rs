@@ -9,6 +9,7 @@ use super::export::{described, identities, no_repository, report_commit, warn_of
 use super::fleet::{self, Fleet};
 use super::load::load;
 use super::reach::{Patience, Site};
+use super::rotation;
 use crate::cli::args::Format;
 use crate::cli::args::gitops::{HandoverArgs, TakebackArgs, TransferFlags};
 use crate::cli::exit::{self, Exit};
@@ -69,29 +70,35 @@ async fn hand_over(site: Site<'_>, args: &HandoverArgs, entry: &mut Value) -> an
         (_, Some(file)) => Some(Credentials::from_file(&args.username, file)?),
         _ => None,
     };
+    let (target, management) = open(site, flags, entry).await?;
+    let home = management.as_ref().unwrap_or(&target);
+    let (cluster, home_cluster) = (&target.session.cluster, &home.session.cluster);
+    if let Some(held) = ui.unless_interrupted(Takeback::prepare(cluster, site.stack)).await??
+        && let Some(custody) = held.settled()
+    {
+        describe(entry, &custody, held.apps.iter().map(|app| &app.name), json!([]));
+        return rotation::after_handover(site, args, [&target, home], (&held, &custody), given, entry).await;
+    }
+
     let current = match trace.clone() {
         Some(trace) => ui.blocking(move || trace.current()).await??,
         None => None,
     };
     let omitted_before = current.as_ref().is_some_and(|index| index.omit_secrets);
     let omits = args.repository.omit_secrets || omitted_before || trace.as_ref().is_some_and(|it| it.omit_secrets);
+    let published_for = current.as_ref().and_then(|index| index.reader.clone());
     let mut reader = reader(args, trace.as_ref(), current)?;
-    if given.is_some() && !reader.repository.url.starts_with("https://") {
-        let problem = Problem::new(format!("a token needs an https:// URL, not {}", reader.repository.url));
-        return Err(problem
-            .hint("for SSH, create the controller's Secret yourself, and name it with --repo-secret")
-            .into());
+    if given.is_some() {
+        Credentials::check_url(&reader.repository.url)?;
     }
     let contents = site.blocking(Contents::of).await??;
     contents.check_secrets(omits)?;
 
-    let (target, management) = open(site, flags, entry).await?;
-    let home = management.as_ref().unwrap_or(&target);
-    let (cluster, home_cluster) = (&target.session.cluster, &home.session.cluster);
     let secret = reader.secret.clone().unwrap_or(contents.root_name("-git"));
     let credentials = match given {
         None => {
-            ui.unless_interrupted(Credentials::stored(home_cluster, &contents.root_app(&reader), &secret)).await??
+            ui.unless_interrupted(Credentials::stored(home_cluster, &contents.root_app(&reader), &secret, &reader))
+                .await??
         }
         given => given,
     };
@@ -134,7 +141,9 @@ async fn hand_over(site: Site<'_>, args: &HandoverArgs, entry: &mut Value) -> an
 
     let nonce = planned.plan.context.options().nonce.clone();
     let work = engine::hold(&target.session, &handover.apps, &handover.records, &nonce, async |holding| {
-        if let Some(trace) = trace {
+        // The controller may be following git already, where someone may have mended what held the handover up.
+        let is_published = handover.has_begun() && published_for.as_ref() == Some(&reader);
+        if let Some(trace) = trace.filter(|_| !is_published) {
             let (repository, contents, reader) = (trace.repository.clone(), contents.clone(), reader.clone());
             let cause = format!("Hand over to {}", reader.controller);
             let publishing = ui.blocking(move || trace.publish(&cause, |_| contents.export(Some(&reader), omits)));
@@ -194,7 +203,9 @@ async fn take_back(site: Site<'_>, flags: &TransferFlags, entry: &mut Value) -> 
         let problem = Problem::new("the stack cannot be rendered, so only recorded objects are taken back");
         ui.printer.warn(&problem.details(listing(problems.0.iter().map(|problem| &problem.message), 3)));
     });
-    let deletion = || plan(home, AppRequest::delete(takeback.custody.root.clone()), false);
+    let root =
+        AppRequest { remarks: vec![takeback.custody.remark()], ..AppRequest::delete(takeback.custody.root.clone()) };
+    let deletion = || plan(home, root.clone(), false);
     let planned = deletion().await?;
     let summary = format!("{} back from {}", count(takeback.apps.len(), "app"), takeback.custody.controller);
     describe(entry, &takeback.custody, takeback.apps.iter().map(|app| &app.name), json!([]));

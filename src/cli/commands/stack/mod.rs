@@ -9,6 +9,7 @@ mod handover;
 mod init;
 mod load;
 mod reach;
+mod rotation;
 mod run;
 mod status;
 pub mod tenant;
