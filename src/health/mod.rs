@@ -163,3 +163,20 @@ pub fn deletion_blockers(live: &Value) -> Health {
     };
     Health::Waiting(if reasons.is_empty() { usual.into() } else { reasons.join("; ") })
 }
+
+/// A Deployment that its controller has not come to yet, and that so has no new pods to look at.
+pub fn is_queued(live: &Value) -> bool {
+    live.text("/kind") == kinds::DEPLOYMENT.1 && !conditions::is_observed(live)
+}
+
+/// Drops the bulk of an object, which is the detail of who owns which field. Health does not depend on it.
+pub fn slim(mut live: Value) -> Value {
+    for entry in live.pointer_mut("/metadata/managedFields").and_then(Value::as_array_mut).into_iter().flatten() {
+        for fields in
+            entry.get_mut("fieldsV1").and_then(Value::as_object_mut).into_iter().flat_map(|top| top.values_mut())
+        {
+            *fields = Value::Object(Default::default());
+        }
+    }
+    live
+}

@@ -18,6 +18,9 @@ use crate::plan::{self, Change, Facts};
 /// A shorter wait is not worth a line, or a look at its pods.
 const QUIET_WAIT: Duration = Duration::from_secs(1);
 const LONGEST_LOOK_INTERVAL: Duration = Duration::from_secs(4);
+/// With more waits than this, the cluster is busy, and each look at pods is followed by a pause.
+const BACKLOG: usize = 40;
+const LOOK_PAUSE: Duration = Duration::from_millis(200);
 /// Discovery cannot be watched.
 const DISCOVERY_POLL: Duration = Duration::from_millis(250);
 /// A container may crash because its database, in the same run, is still starting. That excuses it for this long.
@@ -48,6 +51,7 @@ impl Execution<'_> {
             return Ok(None);
         };
         self.written(turn, &step);
+        let live = Arc::new(health::slim(Arc::unwrap_or_clone(live)));
         let rest = async move {
             let state = self.until_ready(turn, &step.id, self.watches.track_member(&step), live, &expectation).await?;
             conclude(&step, state, true);
@@ -126,9 +130,17 @@ impl Execution<'_> {
         loop {
             sleep(if was_fatal { QUIET_WAIT } else { interval }).await;
             interval = (interval + QUIET_WAIT / 2).min(LONGEST_LOOK_INTERVAL);
+            // Looking would find nothing, and would slow down the controller that everything is waiting for.
+            if self.waits.borrow().len() > BACKLOG && health::is_queued(&current.borrow()) {
+                self.announce_wait(turn, None);
+                continue;
+            }
             let slot = self.diagnosing.acquire().await;
             let live = current.borrow().clone();
             let findings = Box::pin(diagnose::examine(&self.session.cluster, &live)).await;
+            if self.waits.borrow().len() > BACKLOG {
+                sleep(LOOK_PAUSE).await;
+            }
             drop(slot);
             let fatal = findings.iter().find(|finding| finding.fatal);
             self.waits.borrow_mut().entry(turn).and_modify(|wait| wait.is_crashing |= fatal.is_some());

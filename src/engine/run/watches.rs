@@ -1,6 +1,6 @@
 //! Shares one watch among all of an app's objects of a kind, and follows single objects through it.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -12,6 +12,7 @@ use tokio::time::{Instant, sleep_until};
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::cluster::{self, Cluster};
+use crate::health;
 use crate::model::{AppId, Failure, GroupKind, Json, ObjectId, Reply, Resource, Selection, marks};
 use crate::plan::{Change, Plan};
 
@@ -43,6 +44,8 @@ struct Feed {
     objects: HashMap<(String, String), watch::Sender<Seen>>,
     /// What holds for an object that has not been seen.
     rest: Seen,
+    /// When the watch last delivered anything.
+    heard: Rc<Cell<Option<Instant>>>,
 }
 
 impl Feed {
@@ -60,7 +63,7 @@ impl Feed {
     }
 
     fn see(&mut self, object: Value, state: fn(Arc<Value>) -> Seen) {
-        let object = Arc::new(object);
+        let object = Arc::new(health::slim(object));
         self.channel(object.namespace(), object.name()).send_replace(state(object.clone()));
     }
 }
@@ -124,12 +127,12 @@ impl Watches {
             resource,
             id: id.clone(),
             selections,
-            seen: None,
+            subscription: None,
             next_read: Instant::now() + DIRECT_READ,
         }
     }
 
-    fn subscribe(&self, selection: Selection, id: &ObjectId) -> watch::Receiver<Seen> {
+    fn subscribe(&self, selection: Selection, id: &ObjectId) -> Subscription {
         let mut feeds = self.feeds.borrow_mut();
         let (feed, _) = feeds.entry(selection).or_insert_with_key(|selection| {
             let feed = Rc::new(RefCell::new(Feed::default()));
@@ -138,13 +141,15 @@ impl Watches {
                 AbortOnDropHandle::new(tokio::task::spawn_local(fill(self.cluster.clone(), selection.clone(), feed))),
             )
         });
-        feed.borrow_mut().channel(&id.namespace, &id.name).subscribe()
+        let mut feed = feed.borrow_mut();
+        Subscription { seen: feed.channel(&id.namespace, &id.name).subscribe(), heard: feed.heard.clone() }
     }
 }
 
 async fn fill(cluster: Cluster, selection: Selection, feed: Rc<RefCell<Feed>>) {
     let take = |change| {
         let mut feed = feed.borrow_mut();
+        feed.heard.set(Some(Instant::now()));
         match change {
             cluster::Change::Listed(objects) => {
                 feed.reset(Seen::Unlisted);
@@ -158,6 +163,11 @@ async fn fill(cluster: Cluster, selection: Selection, feed: Rc<RefCell<Feed>>) {
     feed.borrow_mut().reset(Seen::Broken);
 }
 
+struct Subscription {
+    seen: watch::Receiver<Seen>,
+    heard: Rc<Cell<Option<Instant>>>,
+}
+
 /// Its futures can be dropped and made again without losing anything.
 pub(super) struct Tracker<'a> {
     watches: &'a Watches,
@@ -165,7 +175,7 @@ pub(super) struct Tracker<'a> {
     id: ObjectId,
     /// Those left to try, the broadest last. A user may be allowed to list only a namespace, or nothing.
     selections: Vec<Selection>,
-    seen: Option<watch::Receiver<Seen>>,
+    subscription: Option<Subscription>,
     next_read: Instant,
 }
 
@@ -217,9 +227,9 @@ impl Tracker<'_> {
 
     fn look(&mut self) -> Seen {
         loop {
-            match self.seen.as_mut().map_or(Seen::Broken, |seen| seen.borrow_and_update().clone()) {
+            match self.subscription.as_mut().map_or(Seen::Broken, |it| it.seen.borrow_and_update().clone()) {
                 Seen::Broken => match self.selections.pop() {
-                    Some(selection) => self.seen = Some(self.watches.subscribe(selection, &self.id)),
+                    Some(selection) => self.subscription = Some(self.watches.subscribe(selection, &self.id)),
                     None => return Seen::Broken,
                 },
                 seen => return seen,
@@ -228,7 +238,7 @@ impl Tracker<'_> {
     }
 
     async fn changed(&mut self) {
-        if let Some(seen) = &mut self.seen
+        if let Some(Subscription { seen, .. }) = &mut self.subscription
             && seen.changed().await.is_ok()
         {
             return;
@@ -236,7 +246,7 @@ impl Tracker<'_> {
         std::future::pending().await
     }
 
-    /// `None` if the watch has news, or else the object as read directly.
+    /// `None` if the watch has or may soon have news, or else the object as read directly.
     async fn change_or_read(&mut self, may_read: bool) -> Option<Reply<Option<Value>>> {
         let due = self.next_read;
         tokio::select! {
@@ -244,7 +254,14 @@ impl Tracker<'_> {
             () = self.changed() => return None,
             () = sleep_until(due), if may_read => {}
         }
-        let read = self.watches.cluster.get(self.resource.as_ref()?, &self.id.namespace, &self.id.name).await;
+        // A watch that is still delivering is only behind, and thousands of direct reads would put it further behind.
+        if let Some(heard) =
+            self.subscription.as_ref().and_then(|it| it.heard.get()).filter(|heard| heard.elapsed() < DIRECT_READ)
+        {
+            self.next_read = heard + DIRECT_READ;
+            return None;
+        }
+        let read = Box::pin(self.watches.cluster.get(self.resource.as_ref()?, &self.id.namespace, &self.id.name)).await;
         self.next_read = Instant::now() + DIRECT_READ;
         Some(read)
     }
