@@ -191,16 +191,18 @@ impl Tracker<'_> {
     pub async fn after(&mut self, known: &Value) -> Sight {
         loop {
             let is_same = |object: &Value| object.uid() == known.uid();
-            let is_shown = match self.look() {
+            let can_rely_on_watch = match self.look() {
                 Seen::Present(object) if is_same(&object) && is_newer(&object, known) => return Sight::Present(object),
                 Seen::Deleted(object) if is_same(&object) => return Sight::Gone(Some(object)),
                 // The list came after the deletion began, so it would have shown the object.
                 Seen::Unlisted if known.is_terminating() => return Sight::Gone(None),
                 Seen::Present(object) => is_same(&object),
+                // The first list is in the same queue as a direct read would be, and ahead of it.
+                Seen::Nothing => true,
                 // The watch may be behind the write that made the object. Only a direct read can tell.
                 _ => false,
             };
-            match self.change_or_read(!is_shown).await {
+            match self.change_or_read(!can_rely_on_watch).await {
                 Some(Ok(Some(object))) if is_same(&object) && is_newer(&object, known) => {
                     return Sight::Present(object.into());
                 }
