@@ -5,6 +5,7 @@ mod bare;
 mod plane;
 mod relay;
 mod scenarios;
+mod stopwatch;
 mod table;
 mod tools;
 mod workload;
@@ -19,6 +20,11 @@ fn main() -> Result<()> {
         && first == bare::COMMAND
     {
         return bare::main(verb, directory.as_ref());
+    }
+    if let [first, result, program, rest @ ..] = args.as_slice()
+        && first == stopwatch::COMMAND
+    {
+        return stopwatch::main(result.as_ref(), program, rest);
     }
     let mut runs = 3;
     if let Some(flag) = args.iter().position(|arg| arg == "--runs") {

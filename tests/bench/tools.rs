@@ -3,14 +3,12 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use wait4::Wait4;
 
-use crate::bare;
 use crate::plane::Plane;
 use crate::table::Sample;
+use crate::{bare, stopwatch};
 
 pub const KSWELL: &str = env!("CARGO_BIN_EXE_kswell");
 const PACKAGES: [&str; 2] = ["kubernetes-client=1.34.3", "kubernetes-helm=4.2.0"];
@@ -110,9 +108,11 @@ impl Tool {
     pub fn measure(self, plane: &Plane, job: &Job, home: &Path) -> Result<Sample> {
         let commands = self.commands(job)?;
         plane.settle()?;
-        let (requests_before, log) = (plane.requests()?, home.join("log"));
+        let (requests_before, log, result) = (plane.requests()?, home.join("log"), home.join("result"));
         let (mut seconds, mut peak_bytes) = (0.0, 0);
-        for mut command in commands {
+        for tool in commands {
+            let mut command = Command::new(std::env::current_exe()?);
+            command.arg(stopwatch::COMMAND).arg(&result).arg(tool.get_program()).args(tool.get_args());
             let output = File::create(&log)?;
             command
                 .env_clear()
@@ -120,11 +120,9 @@ impl Tool {
                 .env("HOME", home)
                 .env("KUBECONFIG", &plane.kubeconfig);
             command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output);
-            let started = Instant::now();
-            let ended = command.spawn()?.wait4()?;
-            seconds += started.elapsed().as_secs_f64();
-            peak_bytes = peak_bytes.max(ended.rusage.maxrss);
-            ensure!(ended.status.success(), "{} failed:\n{}", self.name(), fs::read_to_string(&log)?);
+            ensure!(command.status()?.success(), "{} failed:\n{}", self.name(), fs::read_to_string(&log)?);
+            let (took, bytes): (f64, u64) = serde_json::from_slice(&fs::read(&result)?)?;
+            (seconds, peak_bytes) = (seconds + took, peak_bytes.max(bytes));
         }
         Ok(Sample {
             seconds,
