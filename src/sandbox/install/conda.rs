@@ -16,15 +16,13 @@ pub fn client() -> Option<PathBuf> {
 pub fn install(client: &Path, version: &Version, prefix: &Path, progress: Progress) -> Result<(), Problem> {
     let name = client.file_name().unwrap_or_default().display();
     progress(&format!("installing Kubernetes {version} and etcd from conda-forge with {name}; this happens once"));
-    let mut advising = false;
     Program::new(client)
         .args(["create", "--yes", "--override-channels", "--channel", "conda-forge", "--prefix"])
         .arg(prefix)
         .args([&format!("kubernetes-server={version}"), ETCD])
         .stream(&mut |line| {
-            // The client's closing advice on using the environment is not for our user.
-            advising |= line.contains("To activate");
-            if !advising && line.contains(char::is_alphanumeric) {
+            // Only its progress: its tables, and its advice on using the environment, are not for our user.
+            if ["solving", "download", "linking"].iter().any(|stage| line.to_lowercase().contains(stage)) {
                 progress(&format!("{name}: {}", line.split_whitespace().collect::<Vec<_>>().join(" ")));
             }
         })
