@@ -22,8 +22,6 @@ pub struct Target {
     pub is_simulated: bool,
     /// Holds records, and objects that name no namespace.
     pub namespace: String,
-    /// The flags that picked the cluster, each after a space, so that a suggested command goes to the same one.
-    pub flags: String,
 }
 
 impl Target {
@@ -75,10 +73,11 @@ pub async fn open_with(
     timeout: Duration,
 ) -> anyhow::Result<Target> {
     let flags = if ui.cluster.sandbox { " --sandbox".into() } else { flags_for(&connection) };
-    let session = Session::open(connection, reporter.events(), ui.interrupt.clone(), timeout).await?;
+    let mut session = Session::open(connection, reporter.events(), ui.interrupt.clone(), timeout).await?;
+    session.flags = flags;
     let of_context = Some(session.cluster.endpoint().namespace.clone()).filter(|namespace| !namespace.is_empty());
     let namespace = ui.cluster.namespace.clone().or(of_context).unwrap_or("default".into());
-    Ok(Target { session, reporter, is_simulated, namespace, flags })
+    Ok(Target { session, reporter, is_simulated, namespace })
 }
 
 fn flags_for(connection: &Connection) -> String {

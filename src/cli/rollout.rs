@@ -48,6 +48,7 @@ pub fn request(target: &Target, apps: Vec<AppRequest>, flags: &PlanFlags, waits:
         read_only: false,
         no_wait: !waits,
         no_operators: target.is_simulated,
+        cluster_flags: target.session.flags.clone(),
         nonce: programs::random_hex(16)?,
         ..Options::default()
     };
@@ -137,7 +138,7 @@ pub async fn perform(ui: &Ui, target: &Target, planned: Planned, approval: Appro
         ui.printer
             .result("Outcome", summary::of(&report).into_iter().map(|line| target.reporter.named(line)).collect());
     }
-    let hints = rollback_hints(&report, &target.flags);
+    let hints = rollback_hints(&report, &target.session.flags);
     report.problems.last_mut().into_iter().for_each(|problem| problem.hints.extend(hints.clone()));
     report
 }

@@ -187,6 +187,7 @@ impl Cluster {
                 number,
                 failure: &fault.failure,
                 retry_after: fault.retry_after,
+                writes: request.writes,
                 in_contact: self.shared.in_contact.load(Ordering::Relaxed),
                 failing_for: first_failure.get_or_insert_with(Instant::now).elapsed(),
                 patience: self.patience,

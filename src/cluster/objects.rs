@@ -1,5 +1,7 @@
 //! Reads and writes of objects, which stay JSON values so that no field is dropped on the way.
 
+use std::collections::HashSet;
+
 use http::Method;
 use k8s_openapi::api::authorization::v1::ResourceAttributes;
 use serde_json::{Value, json};
@@ -43,6 +45,20 @@ impl Cluster {
 
     pub async fn list(&self, selection: &Selection) -> Reply<Vec<Value>> {
         Ok(self.list_at_version(selection).await?.0)
+    }
+
+    /// The identities of all objects in `selection`, or `None` if there are more than `most` or they cannot be listed.
+    pub async fn census(&self, selection: &Selection, most: usize) -> Option<HashSet<ObjectId>> {
+        let page =
+            self.send(select(selection).accept(METADATA_LIST).with("limit", &most.to_string())).await.ok()?.value;
+        let is_whole = page.text("/kind").ends_with("List") && page.text("/metadata/continue").is_empty();
+        let items = is_whole.then(|| page.items("/items"))?;
+        Some(
+            items
+                .iter()
+                .map(|item| ObjectId::new(selection.resource.api.key(), item.namespace(), item.name()))
+                .collect(),
+        )
     }
 
     /// Every page of a list, and the version from which to watch it.
@@ -107,9 +123,16 @@ impl Cluster {
     }
 
     /// A JSON merge patch. A `resourceVersion` or `uid` in it is a precondition.
-    pub async fn patch(&self, resource: &Resource, id: &ObjectId, patch: &Value, manager: &str) -> Reply<Written> {
+    pub async fn patch(
+        &self,
+        resource: &Resource,
+        id: &ObjectId,
+        patch: &Value,
+        manager: &str,
+        dry_run: bool,
+    ) -> Reply<Written> {
         let request = Request::new(Method::PATCH, object_path(resource, &id.namespace, &id.name));
-        self.write(request.body("application/merge-patch+json", patch), manager, false).await
+        self.write(request.body("application/merge-patch+json", patch), manager, dry_run).await
     }
 
     async fn write(&self, request: Request, manager: &str, dry_run: bool) -> Reply<Written> {

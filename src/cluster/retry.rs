@@ -6,6 +6,8 @@ use crate::model::Failure;
 
 /// How long a request keeps trying through an outage.
 pub(super) const PATIENCE: Duration = Duration::from_secs(120);
+/// Discovery takes a while to notice that one has died, and what cannot be read there is merely unknown.
+const FOR_AN_AGGREGATED_API: Duration = Duration::from_secs(3);
 /// A 500 may be a verdict on the object, so it gets few attempts.
 const ATTEMPTS_AFTER_500: u32 = 6;
 const ATTEMPTS_AFTER_401: u32 = 3;
@@ -18,6 +20,7 @@ pub(super) struct Attempt<'a> {
     pub number: u32,
     pub failure: &'a Failure,
     pub retry_after: Option<Duration>,
+    pub writes: bool,
     /// The server has answered some request of this run.
     pub in_contact: bool,
     /// Time since the request's first failure.
@@ -34,6 +37,9 @@ pub(super) fn pause(attempt: &Attempt) -> Option<Duration> {
         429 => patient || attempt.patience >= PATIENCE,
         _ if failure.is_schema_mismatch() || failure.webhook().is_some() || failure.is_silent_webhook() => false,
         0 if !attempt.in_contact => attempt.number < ATTEMPTS_BEFORE_CONTACT && !failure.message.contains("no answer"),
+        503 if !attempt.writes && is_from_the_aggregator(failure) => {
+            patient && attempt.failing_for < FOR_AN_AGGREGATED_API
+        }
         0 | 502..=504 => patient,
         500 => patient && attempt.number < ATTEMPTS_AFTER_500,
         401 => attempt.number < ATTEMPTS_AFTER_401,
@@ -41,6 +47,10 @@ pub(super) fn pause(attempt: &Attempt) -> Option<Duration> {
     };
     let backoff = Duration::from_millis(100 << attempt.number.saturating_sub(1).min(5));
     again.then(|| attempt.retry_after.map_or(backoff, |asked| asked.clamp(Duration::from_millis(50), LONGEST_PAUSE)))
+}
+
+fn is_from_the_aggregator(failure: &Failure) -> bool {
+    failure.message == "service unavailable" || failure.message.contains("error trying to reach service")
 }
 
 #[cfg(test)]
@@ -54,6 +64,7 @@ mod tests {
             number,
             failure: &failure,
             retry_after: None,
+            writes: false,
             in_contact: true,
             failing_for,
             patience: PATIENCE,
@@ -65,6 +76,8 @@ mod tests {
         assert_eq!(pause_after(503, "", 1, 0), Some(Duration::from_millis(100)));
         assert_eq!(pause_after(0, "reset", 40, 100), Some(Duration::from_millis(3200)));
         assert_eq!(pause_after(0, "reset", 41, 121), None);
+        assert!(pause_after(503, "apiserver is shutting down", 9, 30).is_some());
+        assert_eq!(pause_after(503, "error trying to reach service: connection refused", 9, 30), None);
         assert!(pause_after(429, "", 90, 500).is_some());
         assert_eq!(pause_after(500, "failed to create typed patch object", 1, 0), None);
         assert_eq!(pause_after(500, "admission webhook \"a\" denied the request", 1, 0), None);

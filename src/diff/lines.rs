@@ -23,14 +23,19 @@ pub enum Sign {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Line {
     pub sign: Sign,
-    /// The text, indentation included. `true` marks changed words.
-    pub spans: Vec<(bool, String)>,
+    pub spans: Spans,
+    /// All of a line that `spans` has cut.
+    pub uncut: Option<Spans>,
 }
+
+/// The text, indentation included. `true` marks changed words.
+type Spans = Vec<(bool, String)>;
 
 impl Line {
     pub(super) fn new(sign: Sign, indent: &str, text: &str) -> Self {
         let (kept, is_cut) = head(text, WIDTH);
-        Self { sign, spans: vec![(false, format!("{indent}{kept}{}", if is_cut { "…" } else { "" }))] }
+        let spans = vec![(false, format!("{indent}{kept}{}", if is_cut { "…" } else { "" }))];
+        Self { sign, spans, uncut: is_cut.then(|| vec![(false, format!("{indent}{text}"))]) }
     }
 
     /// A line and its replacement.
@@ -49,13 +54,16 @@ impl Line {
             }
         }
         let is_long = head(old, WIDTH).1 || head(new, WIDTH).1;
-        [(Sign::Removed, removed), (Sign::Added, added)].map(|(sign, parts)| {
-            let parts = if is_long { cut(parts) } else { parts };
+        let indented = |parts: Spans| {
             let mut spans = Vec::new();
             for (changed, text) in [(false, indent.into())].into_iter().chain(parts).filter(|part| !part.1.is_empty()) {
                 push(&mut spans, changed, &text);
             }
-            Self { sign, spans }
+            spans
+        };
+        [(Sign::Removed, removed), (Sign::Added, added)].map(|(sign, parts)| {
+            let uncut = is_long.then(|| indented(parts.clone()));
+            Self { sign, spans: indented(if is_long { cut(parts) } else { parts }), uncut }
         })
     }
 }
@@ -73,7 +81,7 @@ pub fn in_context(changed: &[bool]) -> Vec<Option<usize>> {
     kept
 }
 
-fn push(spans: &mut Vec<(bool, String)>, changed: bool, text: &str) {
+fn push(spans: &mut Spans, changed: bool, text: &str) {
     match spans.last_mut() {
         Some((last, span)) if *last == changed => span.push_str(text),
         _ => spans.push((changed, text.into())),
@@ -100,7 +108,7 @@ fn tail(text: &str, count: usize) -> &str {
     text.char_indices().rev().take(count).last().map_or("", |(start, _)| &text[start..])
 }
 
-fn cut(spans: Vec<(bool, String)>) -> Vec<(bool, String)> {
+fn cut(spans: Spans) -> Spans {
     let (mut kept, mut width) = (Vec::new(), 0);
     for (changed, text) in spans {
         if width > WIDTH {

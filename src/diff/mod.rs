@@ -11,6 +11,7 @@ mod predict;
 mod redact;
 mod sequence;
 
+pub use align::align;
 pub use compare::{Comparison, compare};
 pub use hunks::{Hunk, hunks};
 pub use lines::Sign;

@@ -1,20 +1,24 @@
 //! Fetches the facts that a decision asks for, until it can be made.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures::StreamExt;
+use futures::future::join_all;
 use futures::stream;
 use serde_json::Value;
 
 use crate::cluster::{Cluster, Written};
-use crate::model::{Access, ObjectId, Problem, Problems, Reply, Resource, Selection};
+use crate::model::{Access, ObjectId, Problem, Problems, Reply, Resource, Selection, kinds};
 use crate::plan::{Facts, Halt, Query, Trial, Tried, Verb};
 
 pub(super) const WEBHOOK_RETRY: Duration = Duration::from_millis(500);
 /// The cluster's own cap decides what is in flight. This one bounds the requests held in memory.
 const QUEUED: usize = 512;
+/// Fewer reads than this cost no more than the round trip that a list adds.
+const WORTH_A_LIST: usize = 16;
+const LISTED_FOR_EACH: usize = 4;
 
 /// `on_retry` hears of each webhook that does not answer. The caller sets the time limit.
 pub(super) async fn settle<T>(
@@ -28,7 +32,11 @@ pub(super) async fn settle<T>(
             Ok(decision) => return Ok(decision),
             Err(Halt::Refuse(problems)) => return Err(Problems(problems)),
             Err(Halt::Ask(queries)) => {
-                let distinct: HashSet<Query> = queries.into_iter().collect();
+                let mut distinct: HashSet<Query> = queries.into_iter().collect();
+                for (resource, id) in find_absent(cluster, &distinct).await {
+                    distinct.remove(&Query::Get(resource.clone(), id.clone()));
+                    facts.learn_object(&resource, id, Ok(None));
+                }
                 let mut answers = stream::iter(distinct).map(|query| answer(cluster, query)).buffer_unordered(QUEUED);
                 while let Some(answer) = answers.next().await {
                     answer.add_to(facts);
@@ -41,6 +49,30 @@ pub(super) async fn settle<T>(
             }
         }
     }
+}
+
+/// Most objects that are read one by one are new, and one list of names shows that for all of a kind. The list is
+/// limited by their number, so that a small app does not pay for a full cluster.
+async fn find_absent(cluster: &Cluster, queries: &HashSet<Query>) -> Vec<(Arc<Resource>, ObjectId)> {
+    let mut by_kind = HashMap::<&Arc<Resource>, Vec<&ObjectId>>::new();
+    for query in queries {
+        // An aggregated API need not list all that it can get.
+        if let Query::Get(resource, id) = query
+            && resource.can_list
+            && kinds::is_built_in_group(&id.group)
+        {
+            by_kind.entry(resource).or_default().push(id);
+        }
+    }
+    by_kind.retain(|_, ids| ids.len() >= WORTH_A_LIST);
+    let absent = by_kind.into_iter().map(async |(resource, mut ids)| {
+        let namespace = Some(&ids[0].namespace).filter(|first| ids.iter().all(|id| id.namespace == **first));
+        let selection = Selection::new(resource.clone(), namespace.map_or("", String::as_str));
+        let present = cluster.census(&selection, ids.len() * LISTED_FOR_EACH).await;
+        ids.retain(|id| present.as_ref().is_some_and(|present| !present.contains(id)));
+        ids.into_iter().map(|id| (resource.clone(), id.clone())).collect::<Vec<_>>()
+    });
+    join_all(absent).await.concat()
 }
 
 enum Answer {
@@ -90,6 +122,7 @@ async fn dry_run(cluster: &Cluster, Trial { verb, resource, manager, body, .. }:
         Verb::Apply => cluster.apply(resource, body, manager, true).await.map(tried),
         Verb::Create => cluster.create(resource, body, manager, true).await.map(tried),
         Verb::Update => cluster.update(resource, body, manager, true).await.map(tried),
+        Verb::Patch => cluster.patch(resource, &ObjectId::of(body), body, manager, true).await.map(tried),
         Verb::Delete => cluster.delete(resource, body, true).await.map(|_| Tried::default()),
     }
 }

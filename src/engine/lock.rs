@@ -116,6 +116,10 @@ pub(super) async fn acquire(
     }
 }
 
+pub(super) async fn exists(cluster: &Cluster, app: &AppId) -> bool {
+    matches!(cluster.get(&leases(), &app.namespace, &store::name_of(app)).await, Ok(Some(_)))
+}
+
 fn is_free(lease: &Value, unchanged_for: Duration) -> bool {
     let is_ancient = lease
         .text("/spec/renewTime")

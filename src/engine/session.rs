@@ -12,6 +12,8 @@ use crate::model::{Problem, Problems};
 #[derive(Clone)]
 pub struct Session {
     pub cluster: Cluster,
+    /// The flags that picked the cluster, each after a space, so that a suggested command goes to the same one.
+    pub flags: String,
     pub(super) events: Events,
     /// Cancelled by Ctrl-C.
     pub(super) interrupt: CancellationToken,
@@ -29,7 +31,7 @@ impl Session {
         let listener = events.clone();
         let connecting = Cluster::connect(connection, Arc::new(move |notice| listener(Event::Notice(notice))));
         let cluster = interrupt.run_until_cancelled(connecting).await.ok_or_else(|| Problem::new("interrupted"))??;
-        Ok(Self { cluster, events, interrupt, timeout })
+        Ok(Self { cluster, flags: String::new(), events, interrupt, timeout })
     }
 
     pub(super) fn emit(&self, event: Event) {

@@ -138,10 +138,11 @@ fn assess(facts: &Facts, app: &AppId, id: &ObjectId, entry: &Entry, no_operators
     };
     let live = match facts.object(resource, id)? {
         Ok(Some(live)) => live,
-        Ok(None) if entry.removes_itself && !entry.unsettled => {
+        Ok(None) if entry.may_be_gone() && !entry.unsettled => {
             return Ok(match entry.unseen {
                 true => ObjectStatus { doubt: Some(UNSEEN), ..status(Condition::Unchecked, UNSEEN) },
-                false => status(Condition::Ready, "completed, and removed itself"),
+                false if entry.removes_itself => status(Condition::Ready, "completed, and removed itself"),
+                false => status(Condition::Ready, "a hook that has had its run"),
             });
         }
         Ok(None) => return Ok(status(Condition::Missing, "not in the cluster")),

@@ -147,8 +147,18 @@ pub fn for_removal(subjects: &[Subject], options: &Options) -> Graph {
 
 /// The ConfigMaps and Secrets that a workload's containers and volumes use, optional ones included.
 pub fn configs_used(id: &ObjectId, body: &Value) -> Vec<ObjectId> {
+    configs(id, body, |_| true)
+}
+
+/// Those without which its pods cannot start.
+pub fn configs_needed(id: &ObjectId, body: &Value) -> Vec<ObjectId> {
+    configs(id, body, |used| !used.optional)
+}
+
+fn configs(id: &ObjectId, body: &Value, counts: fn(&&pods::ConfigUse) -> bool) -> Vec<ObjectId> {
     let uses = kinds::pod_template(id.key(), body).map(pods::config_uses).unwrap_or_default();
-    let mut ids: Vec<_> = uses.iter().map(|used| ObjectId::new(used.kind, &id.namespace, used.name)).collect();
+    let mut ids: Vec<_> =
+        uses.iter().filter(counts).map(|used| ObjectId::new(used.kind, &id.namespace, used.name)).collect();
     ids.sort();
     ids.dedup();
     ids

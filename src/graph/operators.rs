@@ -193,7 +193,8 @@ pub fn operators_first(index: &Index, handled: &[Handled]) -> Vec<Link> {
         let name = &index.subjects[pair.object].id.name;
         let may_need_it = pair.evidence == Evidence::Watches
             || index.template(pair.by).is_some_and(|pods| pods::mentions(pods, name));
-        Link::new(pair.by, pair.object, if may_need_it { Applied } else { Ready }, "is handled by it")
+        let reason = if pair.evidence == Evidence::Watches { "is read by it" } else { "is handled by it" };
+        Link::new(pair.by, pair.object, if may_need_it { Applied } else { Ready }, reason)
     };
     let is_known = |pair: &&Handled| {
         pair.evidence > Evidence::MayDoAnything && index.definition(index.kind(pair.object)).is_some()

@@ -5,7 +5,7 @@
 
 use serde_json::Value;
 
-use super::{AppId, Json, ObjectId, digest, kinds};
+use super::{AppId, FieldPath, Json, ObjectId, digest, kinds};
 
 pub const APP_LABEL: &str = "kswell.dev/app";
 pub const MEMBER: &str = "kswell.dev/member";
@@ -17,6 +17,8 @@ pub const CREATED: &str = "kswell.dev/created";
 pub const RESTART_TOKEN: &str = "kswell.dev/restart-token";
 /// Random, and renewed on every deploy, on an object that asks for that.
 pub const NONCE: &str = "kswell.dev/nonce";
+/// The paths of the fields that hold secrets, for a run that does not have the app's record.
+pub const SENSITIVE: &str = "kswell.dev/sensitive";
 pub const KEEP: &str = "kswell.dev/keep";
 /// On the objects that hold an app's record, lock and revisions. The value is the app's name.
 pub const STATE_LABEL: &str = "kswell.dev/state-of";
@@ -31,7 +33,7 @@ const MANAGER_PREFIX: &str = "kswell:";
 
 /// Whether kswell itself writes this label or annotation on members.
 pub fn is_mark(key: &str) -> bool {
-    [APP_LABEL, MEMBER, CREATED, RESTART_TOKEN, NONCE].contains(&key) || key.starts_with(USER_PREFIX)
+    [APP_LABEL, MEMBER, CREATED, RESTART_TOKEN, NONCE, SENSITIVE].contains(&key) || key.starts_with(USER_PREFIX)
 }
 
 /// The app's field manager, within the server's limit of 128 bytes.
@@ -84,6 +86,10 @@ pub fn owners(live: &Value, id: &ObjectId) -> Vec<AppId> {
             (named == identity).then(|| AppId::new(namespace, name))
         })
         .collect()
+}
+
+pub fn sensitive(live: &Value) -> Vec<FieldPath> {
+    live.annotation(SENSITIVE).and_then(|paths| serde_json::from_str(paths).ok()).unwrap_or_default()
 }
 
 /// Whether `live` carries both of the app's marks.

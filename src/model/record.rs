@@ -117,12 +117,22 @@ pub struct Entry {
     /// A Job that is deleted when it finishes, so its absence is no drift.
     #[serde(skip_serializing_if = "is_default")]
     pub removes_itself: bool,
+    /// A hook that was Helm's to run, before the takeover.
+    #[serde(skip_serializing_if = "is_default")]
+    pub spent: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub settings: Settings,
     #[serde(skip_serializing_if = "is_default")]
     pub stages: Vec<Stage>,
     #[serde(skip_serializing_if = "is_default")]
     pub sensitive: Vec<FieldPath>,
+}
+
+impl Entry {
+    /// Whether the object need not exist once it has had its run.
+    pub fn may_be_gone(&self) -> bool {
+        self.removes_itself || self.spent || self.settings.once
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

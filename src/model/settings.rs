@@ -31,6 +31,9 @@ pub struct Settings {
     /// Changes on every deploy.
     #[serde(skip_serializing_if = "is_default")]
     pub nonce: bool,
+    /// A Job or Pod that Helm runs only on an install, so that no change makes it run again.
+    #[serde(skip_serializing_if = "is_default")]
+    pub once: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub handling: Handling,
     /// Named groups that `group_rules` can refer to, with placeholders filled in.

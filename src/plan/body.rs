@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Desired, Halt, View, restart, takeover, yielding};
 use crate::diff::Mask;
@@ -24,13 +24,23 @@ pub(super) struct Body {
     pub notes: Vec<String>,
 }
 
-pub(super) fn build(view: View, object: &Desired, live: Option<&Value>, mask: &Mask) -> Result<Body, Halt> {
+/// What a body is for, with the live object.
+#[derive(Clone, Copy)]
+pub(super) enum Purpose<'a> {
+    Create,
+    Update(&'a Value),
+    Replace(&'a Value),
+}
+
+pub(super) fn build(view: View, object: &Desired, purpose: Purpose, mask: &Mask) -> Result<Body, Halt> {
     let mut value = object.declared();
     let mut notes = Vec::new();
-    let mut pinned = false;
-    if let Some(live) = live {
-        pinned = yielding::leave_to_others(view, object, &mut value, live, &mut notes)?;
-    }
+    let mut leave = |live, replaces| yielding::leave_to_others(view, object, &mut value, live, replaces, &mut notes);
+    let (pinned, live) = match purpose {
+        Purpose::Create => (false, None),
+        Purpose::Update(live) => (leave(live, false)?, Some(live)),
+        Purpose::Replace(live) => (leave(live, true)?, None),
+    };
     notes.extend(takeover::labels::carry(view, object, &mut value)?);
     notes.extend(restart::stamp_template(view, object, &mut value, live)?);
     let digest = public_digest(&value, mask);
@@ -57,7 +67,11 @@ pub(super) fn build(view: View, object: &Desired, live: Option<&Value>, mask: &M
     let template_token =
         |object: &Value| object.at("/spec/template").annotation(marks::RESTART_TOKEN).map(String::from);
     let mut renews_marks = live.is_some_and(|live| template_token(live) != template_token(&value));
-    for (key, token) in [(marks::NONCE, nonce), (marks::RESTART_TOKEN, restart::token(view, object)?)] {
+    let sensitive =
+        Some(&object.manifest.sensitive).filter(|paths| !paths.is_empty()).map(|paths| json!(paths).to_string());
+    for (key, token) in
+        [(marks::NONCE, nonce), (marks::RESTART_TOKEN, restart::token(view, object)?), (marks::SENSITIVE, sensitive)]
+    {
         if let Some(token) = token {
             renews_marks |= live.and_then(|live| live.annotation(key)) != Some(&token);
             value.put(&["metadata", "annotations", key], token.into());

@@ -159,8 +159,9 @@ pub enum Write {
     Create(Arc<Value>),
     Apply {
         body: Arc<Value>,
-        /// New `managedFields` to set first, so that the apply removes fields that were not the app's.
-        managers: Option<Value>,
+        /// A merge patch for what an apply cannot do: new `managedFields`, so that it removes fields that were not
+        /// the app's, and maps that become empty.
+        first: Option<Value>,
         /// The body repeats live values, so it is right only for the version that was read.
         pinned: bool,
     },
@@ -224,6 +225,14 @@ impl Change {
     /// Whether this run writes to the object.
     pub fn is_active(&self) -> bool {
         self.hold.is_none() && !self.action.stages().is_empty()
+    }
+
+    /// Also heeds what the object says of its secrets: it may come from another app, or have lost its record.
+    pub(super) fn about(mut self, live: &Arc<Value>) -> Self {
+        let marked = crate::model::marks::sensitive(live);
+        let unknown: Vec<_> = marked.into_iter().filter(|path| !self.sensitive.contains(path)).collect();
+        self.sensitive.extend(unknown);
+        Self { live: Some(live.clone()), ..self }
     }
 
     pub fn mask(&self) -> Mask<'_> {

@@ -10,7 +10,7 @@ use super::validate::trial;
 use super::{Desired, Halt, Verb, View};
 use crate::model::{Api, Failure, Json, Resource, kinds};
 
-fn is_custom(body: &Value) -> bool {
+pub(super) fn is_custom(body: &Value) -> bool {
     !kinds::is_built_in_group(&Api::of(body).group)
 }
 

@@ -63,16 +63,12 @@ fn about_fields(context: &Context, change: &Change, heading: String, faults: &[(
         () if faults.iter().any(|(_, fault)| [NOT_A_NUMBER, NOT_A_BOOLEAN].contains(&fault.as_str())) => {
             problem.hint("if the value is quoted, remove the quotes")
         }
-        () if says(EMPTIED_MAP) => problem
-            .hint("server-side apply turns a map that loses its last field into null: remove the whole key instead")
-            .hint("if it must be `{}`, add that in a second deploy"),
         () => problem,
     }
 }
 
 const UNKNOWN_FIELD: &str = "no such field";
 const NOT_A_STRING: &str = "must be a string";
-const EMPTIED_MAP: &str = "must be of type object: \"null\"";
 const NOT_A_NUMBER: &str = "must be a number";
 const NOT_A_BOOLEAN: &str = "must be true or false";
 

@@ -30,6 +30,8 @@ pub enum Verb {
     Apply,
     Create,
     Update,
+    /// A merge patch, which names its object.
+    Patch,
     Delete,
 }
 

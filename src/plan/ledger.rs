@@ -53,6 +53,7 @@ impl Ledger {
             owned: String::new(),
             firm: String::new(),
             unseen: false,
+            spent: false,
             unsettled: true,
             sensitive: step.sensitive.clone(),
             ..entry
@@ -69,7 +70,8 @@ impl Ledger {
         let owned = if is_partial { String::new() } else { diff::fingerprint(object, manager, &mask) };
         let firm =
             if self.in_stack[step.app] { firmness::digest(object, manager, &entry, &mask) } else { String::new() };
-        let entry = Entry { uid: object.uid().into(), owned, firm, unsettled: true, unseen: false, ..entry };
+        let entry =
+            Entry { uid: object.uid().into(), owned, firm, unsettled: true, unseen: false, spent: false, ..entry };
         self.apps[step.app].insert(step.id.clone(), entry);
     }
 
@@ -111,7 +113,9 @@ impl Plan {
                 == (&old.version, &old.settings, &old.stages, &old.sensitive)
                 && (!self.context.is_from_stack(app) || (&new.owned, &new.firm) == (&old.owned, &old.firm))
         };
-        let is_outdated = entries().any(|(new, old)| !old.is_some_and(|old| says_the_same(new, old)));
+        // A run that skips changes and makes none would only mark the app as partial.
+        let is_outdated =
+            counts.skipped == 0 && entries().any(|(new, old)| !old.is_some_and(|old| says_the_same(new, old)));
         let is_unsettled = entries().any(|(entry, _)| entry.unsettled);
         let waits = is_unsettled && !self.context.options().no_wait;
         let completes = counts.skipped == 0

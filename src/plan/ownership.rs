@@ -62,7 +62,11 @@ pub(super) fn standing(context: &Context, object: &Desired, live: &Value) -> Res
             return Ok(Standing::Moved(owner));
         }
         let whose = format!("belongs to app {} in namespace {}", owner.name, owner.namespace);
-        return refuse(whose, format!("--adopt moves it to app {} without recreating it", app.name));
+        let meant = (owner.name == app.name).then(|| format!("pass -n {} if you mean that app; ", owner.namespace));
+        return refuse(
+            whose,
+            format!("{}--adopt moves it to app {app} without recreating it", meant.unwrap_or_default()),
+        );
     }
     // By UID, since the record may know it under another API group.
     if !live.uid().is_empty()

@@ -31,7 +31,7 @@ pub(super) fn pending(view: View, object: &Desired, failure: &Failure) -> Result
 fn will_change(view: View, object: &Desired) -> Result<bool, Halt> {
     let Some(live) = view.live(object)? else { return Ok(true) };
     let mut declared = object.declared();
-    super::yielding::leave_to_others(view, object, &mut declared, live, &mut Vec::new())?;
+    super::yielding::leave_to_others(view, object, &mut declared, live, false, &mut Vec::new())?;
     let restarts = super::restart::stamp_template(view, object, &mut declared, Some(live))?.is_some();
     let after = diff::predict(live, &declared, &view.context.managers[object.app]);
     let mask = Mask { kind: object.id.key(), sensitive: &[], status_is_content: false };

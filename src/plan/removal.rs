@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::cascade::{self, Fate};
 use super::{Action, Change, Context, Guard, Halt, Hold, Intent, Stage, Trial, Verb, View, Write};
-use super::{explain, observe, ownership, resolve, retirement, storage, takeover};
+use super::{explain, observe, ownership, resolve, retirement, storage, takeover, validate};
 use crate::graph::{self, Graph, Subject};
 use crate::manifest;
 use crate::model::record::Entry;
@@ -104,7 +104,7 @@ fn decide(view: View, app: usize, id: &ObjectId, entry: &Entry, wanted_uids: &Ha
         Ok(None) => return Ok(change.noting("already gone")),
         Err(failure) => return Ok(kept(change, Hold::Unknown, &format!("it cannot be read: {failure}"), Vec::new())),
     };
-    change.live = Some(live.clone());
+    change = change.about(live);
     // Anyone who can edit the record can list an object in it, so only the object's own marks count.
     if !marks::is_member(live, &request.id, id) && context.takeovers.holding(app, id, live).is_none() {
         return Ok(change.noting("no longer this app's"));
@@ -133,6 +133,9 @@ fn decide(view: View, app: usize, id: &ObjectId, entry: &Entry, wanted_uids: &Ha
         return Ok(released(context, change, live).noting(why));
     }
     change = Change { action: Action::Delete, write: Write::Delete, ..change };
+    if view.options().disables(&[Stage::Delete]).is_some() {
+        return Ok(change);
+    }
     Ok(match storage::loss(view, id, live)?.filter(|_| !live.is_terminating()) {
         Some(loss) if request.intent == Intent::Delete || view.options().allows(Guard::DataLoss) => {
             change.noting(format!("DATA LOSS: {loss}"))
@@ -192,7 +195,7 @@ fn released(context: &Context, change: Change, live: &Value) -> Change {
     let (app, id) = (&context.app(change.app).id, &change.id);
     let write = if ownership::is_automatic(id) && !manifest::keeps(live) {
         let nothing = json!({"apiVersion": live["apiVersion"], "kind": id.kind, "metadata": {"name": id.name, "namespace": id.namespace}});
-        Write::Apply { body: nothing.into(), managers: None, pinned: true }
+        Write::Apply { body: nothing.into(), first: None, pinned: true }
     } else {
         let (label, annotation) = marks::keys(app, id.key());
         let mut patch = json!({"metadata": {"labels": {label: null}, "annotations": {annotation: null}}});
@@ -261,10 +264,15 @@ fn guard_contents(view: View, fate: &Fate, change: Change) -> Result<Change, Hal
     })
 }
 
-/// Applies `--disable`, and checks the right to delete before anything is written.
+/// Applies `--disable`, and checks the right to delete or release before anything is written.
 fn permitted(view: View, mut change: Change) -> Result<Change, Halt> {
     change.hold = change.hold.or(view.options().disables(change.action.stages()).map(Hold::Disabled));
     let (Some(resource), Some(live)) = (&change.resource, &change.live) else { return Ok(change) };
+    let is_marked =
+        view.context.takeovers.of(change.app).any(|takeover| takeover.inheritance(view.context, &change).is_some());
+    if is_marked || (change.action == Action::Release && change.is_active()) {
+        validate::may_mark(view, &change)?;
+    }
     if change.action != Action::Delete || !change.is_active() || view.options().read_only || live.is_terminating() {
         return Ok(change);
     }

@@ -95,6 +95,8 @@ pub struct Options {
     pub rest_of_target: Option<usize>,
     /// A namespace for records that is no app's. If it is missing, the caller creates it before the run.
     pub coming_home: Option<String>,
+    /// What a suggested command needs in order to reach the same cluster.
+    pub cluster_flags: String,
     /// Random for each run. It becomes the token of whatever must differ from before.
     pub nonce: String,
 }

@@ -9,7 +9,9 @@ use super::Request;
 use crate::graph::{self, Graph, Subject};
 use crate::manifest;
 use crate::model::record::Record;
-use crate::model::{Api, Catalog, Handling, Json, Manifest, ObjectId, Problem, Problems, Resource, kinds, nearest};
+use crate::model::{
+    Api, Catalog, Handling, Json, Manifest, ObjectId, Problem, Problems, Reference, Resource, kinds, nearest,
+};
 
 #[derive(Clone)]
 pub struct Desired {
@@ -98,6 +100,7 @@ pub(super) fn resolve(request: &Request, catalog: &Catalog, records: &[Record]) 
                     object.id = unscoped;
                 }
             }
+            problems.extend(misspelt_dependencies(&object, &catalog));
             desired.push(object);
         }
     }
@@ -130,6 +133,21 @@ fn without_duplicates(request: &Request, desired: Vec<Desired>, problems: &mut V
         problems.push(problem.at(&first.manifest.origin).at(&object.manifest.origin));
     }
     kept
+}
+
+/// A kind that nobody serves may yet come, but one that is nearly a built-in kind would only wait out the time limit.
+fn misspelt_dependencies<'a>(object: &'a Desired, catalog: &'a Catalog) -> impl Iterator<Item = Problem> + 'a {
+    let ungrouped = object.manifest.settings.depends_on.iter().filter(|reference| reference.group.is_none());
+    let unserved =
+        ungrouped.filter(|reference| !catalog.apis().any(|api| api.kind.eq_ignore_ascii_case(&reference.kind)));
+    unserved.filter_map(|Reference { kind, name, .. }| {
+        let built_in = catalog.apis().filter(|api| kinds::is_built_in_group(&api.group));
+        let near = nearest(kind, built_in.map(|api| api.kind.as_str()))?;
+        let problem =
+            Problem::new(format!("{} depends on {kind} {name}, and the cluster serves no such kind", object.id));
+        let hint = format!("did you mean {near}? If its API comes later, name the group too: {kind}.GROUP/{name}");
+        Some(problem.at(&object.manifest.origin).hint(hint))
+    })
 }
 
 fn unknown_api(object: &Desired, api: &Api, catalog: &Catalog) -> Problem {

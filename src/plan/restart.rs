@@ -25,7 +25,7 @@ pub(super) fn token(view: View, config: &Desired) -> Result<Option<String>, Halt
         return Ok(current);
     }
     let mut declared = config.declared();
-    super::yielding::leave_to_others(view, config, &mut declared, live, &mut Vec::new())?;
+    super::yielding::leave_to_others(view, config, &mut declared, live, false, &mut Vec::new())?;
     let after = diff::predict(live, &declared, &view.context.managers[config.app]);
     let same_content = ["/data", "/binaryData"].iter().all(|field| after.entries(field).eq(live.entries(field)));
     Ok(current.filter(|_| same_content).or(fresh))

@@ -4,18 +4,18 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::body::{self, Body};
+use super::body::{self, Body, Purpose};
 use super::drift::Changed;
 use super::ownership::{self, Claim, Standing};
 use super::validate::{self, Verdict};
 use super::{
-    Action, Change, Desired, Guard, Halt, Hold, View, Write, custom, drift, explain, firmness, readiness, storage,
-    takeover,
+    Action, Change, Desired, Halt, Hold, View, Write, custom, drift, emptying, explain, firmness, readiness,
+    replacement, runs, takeover,
 };
+use crate::diff;
 use crate::diff::FieldSet;
 use crate::model::record::Entry;
 use crate::model::{Handling, Json, Problem, Replace, Resource, kinds};
-use crate::{diff, manifest};
 
 /// `rehearse` asks for a trial in another namespace if the object's own does not exist yet.
 pub(super) fn decide(view: View, object: &Desired, rehearse: bool) -> Result<Change, Halt> {
@@ -33,6 +33,9 @@ pub(super) fn decide(view: View, object: &Desired, rehearse: bool) -> Result<Cha
         }
     };
     step.hold = view.options().disables(step.action.stages()).map(Hold::Disabled).or(step.hold);
+    if step.is_active() && matches!(step.write, Write::Patch(_)) {
+        validate::may_mark(view, &step)?;
+    }
     if step.action == Action::Unchanged {
         step.warnings.extend(readiness::degraded(view.context, &step));
     }
@@ -92,24 +95,15 @@ fn creation(
     resource: &Arc<Resource>,
     rehearse: bool,
 ) -> Result<Change, Halt> {
-    let mut body = body::build(view, object, None, &step.mask())?;
+    let mut body = body::build(view, object, Purpose::Create, &step.mask())?;
     let recorded = view.context.entry(object.app, &object.id);
-    let removes_itself = step.entry.as_ref().is_some_and(|entry| entry.removes_itself);
-    // After a run that succeeded, a Job is unsettled only because of `--wait=false`.
-    let has_run = |entry: &Entry| !entry.unsettled || view.context.records[object.app].summary.outcome.is_success();
-    if removes_itself
-        && !object.manifest.settings.nonce
-        && recorded.is_some_and(|entry| has_run(entry) && entry.declared == body.digest)
-    {
-        if let Some(entry) = step.entry.as_mut().filter(|entry| entry.unsettled) {
-            (entry.unsettled, entry.unseen) = (false, true);
-            step.notes.push("it is gone (ttlSecondsAfterFinished), and nobody waited for its result".into());
-        }
-        return Ok(Change { live: None, ..step });
+    let may_be_gone = step.entry.as_ref().is_some_and(Entry::may_be_gone);
+    if let Some(spent) = runs::gone_for_good(view.context, &step, object, &body.digest) {
+        return Ok(spent);
     }
     if step.live.is_some() {
         step.notes.push("waits until the old one, which is being deleted, is gone".into());
-    } else if !removes_itself && recorded.is_some_and(|entry| !entry.uid.is_empty()) {
+    } else if !may_be_gone && recorded.is_some_and(|entry| !entry.uid.is_empty()) {
         step.notes.push("drift: it was deleted outside kswell".into());
     }
     step.action = Action::Create;
@@ -128,7 +122,7 @@ fn creation(
     Ok(Change { after: Some(body.value.clone()), write, ..declaring(step, &body) })
 }
 
-fn declaring(mut step: Change, body: &Body) -> Change {
+pub(super) fn declaring(mut step: Change, body: &Body) -> Change {
     step.notes.extend(body.notes.iter().cloned());
     if let Some(entry) = &mut step.entry {
         entry.declared.clone_from(&body.digest);
@@ -146,7 +140,7 @@ fn update(
     let (context, settings) = (view.context, &object.manifest.settings);
     let manager = &context.managers[object.app];
     let standing = ownership::standing(context, object, live)?;
-    step.live = Some(live.clone());
+    step = step.about(live);
     step.notes.extend(standing.note());
     step.warnings.extend(ownership::managed_by_controller(object, live));
     let is_left = context.app(object.app).leave.iter().any(|kind| *kind == object.id.key());
@@ -157,23 +151,26 @@ fn update(
         return Ok(left_as_it_is(view, step, object, live, &standing));
     }
 
-    let mut body = body::build(view, object, Some(live), &step.mask())?;
+    let mut body = body::build(view, object, Purpose::Update(live), &step.mask())?;
     let manual = drift::manual_additions(object, live, &body.value, manager, &standing);
-    step.warnings.extend(manual.warning(object, live).filter(|_| !view.options().revert_manual));
+    let staying = manual.warning(object, live).filter(|_| !view.options().revert_manual);
+    step.warnings.extend(staying.clone());
     let mut claim = ownership::claim(view, object, live, &body.value, &standing, manual.fields());
     let lingering = drift::lingering(live, &body.value, manager);
     if !lingering.is_empty() {
         let claim = claim.get_or_insert(Claim { fields: FieldSet::default(), retired: Vec::new() });
         claim.fields = claim.fields.union(&lingering);
     }
-    let runs_again =
-        object.id.key() == kinds::JOB && live.condition_is_true("Failed") && policy(object) != Replace::Never;
+    let runs_again = object.id.key() == kinds::JOB
+        && live.condition_is_true("Failed")
+        && replacement::policy(object) != Replace::Never;
     let must_write = standing != Standing::Member || body.renews_marks || runs_again;
 
     let owned = diff::fingerprint(live, manager, &step.mask());
     let recorded = context.entry(object.app, &object.id);
     let is_as_declared_before = recorded.is_some_and(|entry| entry.declared == body.digest);
     let is_untouched = recorded.is_some_and(|entry| !owned.is_empty() && entry.owned == owned);
+    let as_it_is = runs::is_final(object, live).then(|| step.clone());
     let mut step = declaring(step, &body);
     if is_as_declared_before
         && is_untouched
@@ -186,7 +183,8 @@ fn update(
     }
 
     body.value = custom::without_refused_nulls(view, object, resource, body.value)?;
-    let verdict = validate::update(view, object, resource, live, &body.value, claim.as_ref())?;
+    let mut first = emptying::patch(view, object, resource, live, &body.value, claim.as_ref())?;
+    let verdict = validate::update(view, object, resource, live, &body.value, claim.as_ref(), first.is_some())?;
     step.after = Some(match &verdict {
         Verdict::Valid(tried) => tried.object.clone(),
         _ => validate::predicted(live, &body.value, manager, claim.as_ref()).into(),
@@ -234,28 +232,36 @@ fn update(
         let differs = |after| takeover::fields::differs_beyond_traces(live, after, &step.mask());
         step.after.as_deref().is_some_and(differs)
     };
-    let replaced_because = match (&verdict, policy(object)) {
+    let replaced_because = match (&verdict, replacement::policy(object)) {
         (Verdict::Immutable(failure), Replace::Never) => return Err(explain::immutable(context, &step, failure).into()),
         (Verdict::Immutable(failure), _) => {
             Some(format!("{} cannot change in place", explain::immutable_fields(failure).join(", ")))
         }
         _ if runs_again => Some("it failed, so it runs again".into()),
-        (_, Replace::Always) if has_changed() || settings.nonce => Some("replace: always".into()),
+        (_, Replace::Always) if has_changed() || settings.nonce => Some("its policy is `replace: always`".into()),
         (Verdict::Unvalidated(_), Replace::IfImmutable) if changes_job => {
             Some("spec.template cannot change in place".into())
         }
         _ => None,
     };
-    let managers =
-        claim.map(|claim| diff::reassign(live, manager, &resource.api.api_version(), &claim.fields, &claim.retired));
-    step.write = Write::Apply { body: body.value, managers, pinned: body.pinned };
+    if let Some(step) = as_it_is.filter(|_| replaced_because.is_some()) {
+        return Ok(left_as_it_is(view, step.noting(runs::NOT_AGAIN), object, live, &standing));
+    }
+    if let Some(claim) = claim {
+        let managers = diff::reassign(live, manager, &resource.api.api_version(), &claim.fields, &claim.retired);
+        first.get_or_insert_default().put(&["metadata", "managedFields"], managers);
+    }
+    step.write = Write::Apply { body: body.value, first, pinned: body.pinned };
     match verdict {
         Verdict::Valid(tried) => step.warnings.extend(explain::server_warnings(context, &step, &tried.warnings)),
         Verdict::Unvalidated(why) => (step.unvalidated, step.write) = (Some(why), Write::Later),
         Verdict::Immutable(_) => {}
     }
     match replaced_because {
-        Some(why) => replacement(view, step.noting(why), object, resource, live),
+        Some(why) => {
+            step.warnings.retain(|warning| staying.as_ref().is_none_or(|staying| staying.message != warning.message));
+            replacement::decide(view, step.noting(why), object, resource, live)
+        }
         None => Ok(step),
     }
 }
@@ -271,54 +277,4 @@ fn left_as_it_is(view: View, step: Change, object: &Desired, live: &Value, stand
         takeover::fields::erase_traces(&mut patch, &object.id, live);
     }
     Change { action: Action::Update, write: Write::Patch(patch), ..step }
-}
-
-fn policy(object: &Desired) -> Replace {
-    object.manifest.settings.replace.unwrap_or(if object.id.key() == kinds::JOB {
-        Replace::IfImmutable
-    } else {
-        Replace::Never
-    })
-}
-
-fn replacement(
-    view: View,
-    mut step: Change,
-    object: &Desired,
-    resource: &Arc<Resource>,
-    live: &Arc<Value>,
-) -> Result<Change, Halt> {
-    let refuse = |why: &str, hint: String| {
-        Halt::from(
-            Problem::new(format!("{} would have to be replaced, but {why}", object.id))
-                .at(&object.manifest.origin)
-                .hint(hint),
-        )
-    };
-    if manifest::keeps(live) && object.id.key() != kinds::JOB {
-        return Err(refuse(
-            "it is marked to be kept",
-            "undo the change, or first remove the keep annotation in a deploy of its own".into(),
-        ));
-    }
-    if matches!(object.id.key(), kinds::NAMESPACE | kinds::CRD) {
-        return Err(refuse(
-            "that would delete everything that it holds",
-            "undo the change, or remove the replace annotation".into(),
-        ));
-    }
-    let mut body = body::build(view, object, None, &step.mask())?;
-    body.value = custom::without_refused_nulls(view, object, resource, body.value)?;
-    step.action = Action::Replace;
-    if let Some(loss) = storage::loss(view, &object.id, live)? {
-        if !view.options().allows(Guard::DataLoss) {
-            let warning = Problem::new(format!("{} is kept as it is, not replaced: {loss}", object.id));
-            step.warnings.push(warning.at(&object.manifest.origin).hint(Guard::DataLoss.hint()));
-            return Ok(Change { hold: Some(Hold::Guarded(Guard::DataLoss)), ..step });
-        }
-        step.notes.push(format!("DATA LOSS: {loss}"));
-    }
-    step.unvalidated = validate::replacement(view, &step, object, resource, live, &body.value)?;
-    step.write = if step.unvalidated.is_some() { Write::Later } else { Write::Replace(body.value.clone()) };
-    Ok(declaring(step, &Body { notes: Vec::new(), ..body }))
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::ownership::Claim;
 use super::{Action, Change, Desired, Halt, Trial, Tried, Verb, View, custom, explain, prerequisite};
@@ -148,6 +148,22 @@ fn may_create(view: View, object: &Desired, resource: &Resource) -> Result<(), H
     Ok(())
 }
 
+/// A write of marks alone has no content to validate, but it still takes the right to patch.
+pub(super) fn may_mark(view: View, change: &Change) -> Result<(), Halt> {
+    let Some(resource) = change.resource.as_ref().filter(|_| !view.options().read_only && !view.in_turn) else {
+        return Ok(());
+    };
+    let mut nothing =
+        json!({"apiVersion": resource.api.api_version(), "kind": change.id.kind, "metadata": {"name": change.id.name}});
+    if resource.namespaced {
+        nothing.put(&["metadata", "namespace"], change.id.namespace.as_str().into());
+    }
+    match view.facts.trial(&Trial::new(Verb::Patch, resource, &view.context.managers[change.app], &nothing.into()))? {
+        Err(failure) if explain::lacks_right(failure) => Err(explain::refusal(view.context, change, failure).into()),
+        _ => Ok(()),
+    }
+}
+
 pub(super) fn update(
     view: View,
     object: &Desired,
@@ -155,6 +171,7 @@ pub(super) fn update(
     live: &Value,
     body: &Arc<Value>,
     claim: Option<&Claim>,
+    empties_maps: bool,
 ) -> Result<Verdict, Halt> {
     keeps_stored_versions(object, live, body)?;
     if view.options().read_only {
@@ -165,20 +182,21 @@ pub(super) fn update(
     }
     let manager = &view.context.managers[object.app];
     let applied = apply(view, object, resource, body)?;
-    let Some(claim) = claim else { return judge(view, object, applied) };
-
-    // No one request can dry-run a claim and an apply. So the claimed fields are removed here, and the
-    // server defaults and judges the result as an update.
-    let mut after = match applied {
-        Ok(tried) => Value::clone(&tried.object),
-        Err(failure) if failure.code == 422 => predicted(live, body, manager, Some(claim)),
-        Err(_) => return judge(view, object, applied),
-    };
-    if applied.is_ok() {
-        let declared = diff::fields_of(&after, manager);
-        claim.remove_from(&mut after, &declared);
+    if claim.is_none() && !empties_maps {
+        return judge(view, object, applied);
     }
-    let after = Arc::new(after);
+
+    // No one request can dry-run a patch and an apply. So the patch's effect is worked out here, and the
+    // server defaults and judges the result as an update.
+    let after = Arc::new(match (applied, claim) {
+        (Ok(tried), Some(claim)) if !empties_maps => {
+            let mut after = Value::clone(&tried.object);
+            claim.remove_from(&mut after, &diff::fields_of(&tried.object, manager));
+            after
+        }
+        (Err(failure), _) if failure.code != 422 => return judge(view, object, applied),
+        _ => predicted(live, body, manager, claim),
+    });
     match view.facts.trial(&trial(view, object, Verb::Update, resource, &after))? {
         Err(failure) if failure.is_conflict() || explain::lacks_right(failure) => {
             Ok(Verdict::Valid(Tried { object: after, warnings: Vec::new() }))
@@ -258,11 +276,13 @@ fn judge(view: View, object: &Desired, reply: &Result<Tried, Failure>) -> Result
 }
 
 fn refusal(view: View, object: &Desired, failure: &Failure) -> Problem {
-    let change = Change {
+    let mut change = Change {
         origin: Some(object.manifest.origin.clone()),
-        live: view.live(object).ok().flatten().cloned(),
         sensitive: object.manifest.sensitive.clone(),
         ..Change::new(object.app, object.id.clone(), None, Action::Update)
     };
+    if let Ok(Some(live)) = view.live(object) {
+        change = change.about(live);
+    }
     explain::refusal(view.context, &change, failure)
 }

@@ -11,12 +11,14 @@ use crate::{diff, graph};
 
 const REPLICAS: [&str; 2] = ["spec", "replicas"];
 
-/// Makes `body` leave those fields of `live` as they are. Returns whether it now repeats live values.
+/// Makes `body` leave those fields of `live` as they are, or carry them over if it `replaces` it. Returns whether it
+/// now repeats live values.
 pub(super) fn leave_to_others(
     view: View,
     object: &Desired,
     body: &mut Value,
     live: &Value,
+    replaces: bool,
     notes: &mut Vec<String>,
 ) -> Result<bool, Halt> {
     let mut paths = object.manifest.settings.ignore_fields.clone();
@@ -25,6 +27,9 @@ pub(super) fn leave_to_others(
     paths.extend(injected_bundles(object, body));
 
     let ours = LazyCell::new(|| diff::fields_of(live, &view.context.managers[object.app]));
+    // The server refuses a new Job with the selector and labels that it gave to the old one.
+    let is_carried = |field: &FieldPath| object.id.key() != kinds::JOB || field.get(&object.manifest.body).is_some();
+    let must_repeat = |field: &FieldPath| if replaces { is_carried(field) } else { ours.covers(live, field) };
     let replicas = FieldPath::of(&REPLICAS);
     match (body.int("/spec/replicas"), live.int("/spec/replicas")) {
         (Some(declared), Some(running)) if declared != running && !paths.contains(&replicas) => {
@@ -34,9 +39,7 @@ pub(super) fn leave_to_others(
             }
         }
         // An apply that omits a field of its own resets it, here to one replica.
-        (None, Some(running))
-            if running != 1 && body.at("/spec/replicas").is_null() && ours.covers(live, &replicas) =>
-        {
+        (None, Some(running)) if running != 1 && body.at("/spec/replicas").is_null() && must_repeat(&replicas) => {
             notes.push(format!("replicas are not declared, so they stay at {running}"));
             paths.push(replicas);
         }
@@ -45,7 +48,7 @@ pub(super) fn leave_to_others(
     // An autoscaler that agrees with the manifest now may not by the time of the write.
     let mut pinned = body.int("/spec/replicas").is_some_and(|declared| Some(declared) == live.int("/spec/replicas"));
     for path in &paths {
-        let mut walk = Walk { is_ours: &|field| ours.covers(live, field), pinned: false };
+        let mut walk = Walk { must_repeat: &must_repeat, pinned: false };
         walk.leave(&path.0, body, live, &FieldPath::default(), false);
         pinned |= walk.pinned;
     }
@@ -96,7 +99,7 @@ fn autoscaler(view: View, workload: &Desired) -> Result<Option<String>, Halt> {
 }
 
 struct Walk<'a> {
-    is_ours: &'a dyn Fn(&FieldPath) -> bool,
+    must_repeat: &'a dyn Fn(&FieldPath) -> bool,
     pinned: bool,
 }
 
@@ -113,7 +116,7 @@ impl Walk<'_> {
                     // Omitting is enough for a field that is not ours, except in a list, which may be replaced whole.
                     match current
                         .get(&key)
-                        .filter(|_| (in_list && declared.contains_key(&key)) || (self.is_ours)(&at.child(&key)))
+                        .filter(|_| (in_list && declared.contains_key(&key)) || (self.must_repeat)(&at.child(&key)))
                     {
                         Some(value) => {
                             self.pinned = true;

@@ -258,7 +258,7 @@ pub fn await_listed_apis(stack: &Stack, target: &Target, manifests: &mut [Manife
     }
 }
 
-/// A target's apps as an empty cluster would get them.
+/// A target's apps, with the on-demand ones that the others ask for.
 pub struct Resolved {
     /// In the order of their names.
     pub apps: Vec<Rendered>,
@@ -269,10 +269,19 @@ pub struct Resolved {
 /// Renders a target with no cluster: demand is the stack's own, and charts get the target's `kubernetesVersion`.
 pub fn resolve_offline(stack: &Stack, target: &Target, secrets: Secrets) -> Result<Resolved, Problems> {
     let capabilities = Capabilities { kubernetes_version: target.kubernetes_version.clone(), ..Default::default() };
-    let mut rendered = Renderer::new(stack, target, &capabilities, secrets).apps(|_| true)?;
+    resolve(stack, target, secrets, &capabilities, &Present::default())
+}
+
+pub(super) fn resolve(
+    stack: &Stack,
+    target: &Target,
+    secrets: Secrets,
+    capabilities: &Capabilities,
+    present: &Present,
+) -> Result<Resolved, Problems> {
+    let mut rendered = Renderer::new(stack, target, capabilities, secrets).apps(|_| true)?;
     let always = || stack.apps.values().filter(|app| !app.on_demand && app.is_selected_for(target));
-    let present = Present::default();
-    let resolver = Resolver::new(stack, target, &rendered, &present);
+    let resolver = Resolver::new(stack, target, &rendered, present);
     let demand = resolver.demand(always().map(|app| resolver.user(app)).collect())?;
     rendered.retain(|name, _| demand.reasons.contains_key(name) || always().any(|app| app.name == *name));
     let names: Vec<String> = rendered.keys().cloned().collect();

@@ -62,7 +62,7 @@ pub fn unknown_labels(stack: &Stack) -> Vec<Problem> {
 pub fn left_over(name: &str, summary: &Summary) -> Option<Problem> {
     (summary.outcome == Outcome::Partial && summary.provenance.source.is_none()).then(|| {
         let objects = count(summary.objects, "object");
-        Problem::new(format!("app {name} has left the stack file, and remains with {objects}"))
+        Problem::new(format!("app {name} has left the stack file, and an earlier run could not remove {objects}"))
     })
 }
 

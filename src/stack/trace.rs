@@ -1,7 +1,9 @@
 //! Puts an export in git: in the user's own checkout, or straight into a target's `trace` repository.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
 use super::export::{self, Contents, Export, INDEX, Index, Repository, Written};
 use super::{Stack, Target};
@@ -9,8 +11,16 @@ use crate::model::{Problem, count, listing};
 use crate::programs::file_problem;
 use crate::programs::git::Checkout;
 
-/// The targets of a fleet may share a repository, and lose the race to push to it.
-const ATTEMPTS: usize = 5;
+/// Another run may win the race to push.
+const ATTEMPTS: u32 = 8;
+const PAUSE: Duration = Duration::from_millis(100);
+
+/// The targets of a fleet may share a branch, and take turns on it.
+fn turn_on(repository: &Repository) -> Arc<Mutex<()>> {
+    static TURNS: Mutex<BTreeMap<[String; 2], Arc<Mutex<()>>>> = Mutex::new(BTreeMap::new());
+    let mut turns = TURNS.lock().unwrap_or_else(PoisonError::into_inner);
+    turns.entry([repository.url.clone(), repository.branch.clone()]).or_default().clone()
+}
 
 /// A target's `trace`, with its vars filled in.
 #[derive(Clone)]
@@ -63,7 +73,10 @@ impl Destination {
     ) -> Result<Published, Problem> {
         let Repository { url, branch, path } = &self.repository;
         let mut refused: Option<(Option<String>, Problem)> = None;
-        for _ in 0..ATTEMPTS {
+        let turn = turn_on(&self.repository);
+        let _turn = turn.lock().unwrap_or_else(PoisonError::into_inner);
+        for attempt in 0..ATTEMPTS {
+            std::thread::sleep(PAUSE * attempt * attempt);
             let (_directory, checkout) = self.check_out().map_err(|problem| self.failed("read", problem))?;
             let base = checkout.head().ok();
             if refused.as_ref().is_some_and(|(earlier, _)| *earlier == base) {

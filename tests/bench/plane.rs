@@ -65,6 +65,11 @@ impl Plane {
         Ok(self.runtime.block_on(self.admin.request(request))?)
     }
 
+    pub fn create_namespaces(&self, objects: &[Value]) -> Result<()> {
+        let mut namespaces = objects.iter().filter(|object| object["kind"] == "Namespace");
+        namespaces.try_for_each(|namespace| self.post("/api/v1/namespaces", namespace.clone()).map(drop))
+    }
+
     fn get(&self, path: &str) -> Result<String> {
         self.runtime
             .block_on(self.admin.request_text(http::Request::get(path).body(Vec::new())?))

@@ -16,6 +16,7 @@ type Scenario = fn(usize) -> Result<String>;
 
 pub const ALL: &[(&str, Scenario)] = &[
     ("1000", |runs| tenants(runs, 1000, &[Kubectl, Kswell, Bare, Helm, Kapp], &[FIRST, UNCHANGED, ONE_CHANGE], None)),
+    ("existing", existing),
     ("20", |runs| tenants(runs, 20, &[Kubectl, Kswell], &[FIRST, UNCHANGED], None)),
     ("kube-prometheus", kube_prometheus),
     ("chain", chain),
@@ -24,6 +25,7 @@ pub const ALL: &[(&str, Scenario)] = &[
 ];
 
 const FIRST: &str = "first deploy";
+const INTO_EXISTING: &str = "first deploy, the Namespaces exist";
 const UNCHANGED: &str = "unchanged";
 const ONE_CHANGE: &str = "one change";
 const LINKS: usize = 20;
@@ -43,6 +45,9 @@ fn compare(
         // The bare client cannot tell what has changed.
         for (number, step) in steps.iter().enumerate().filter(|(_, step)| tool != Bare || **step != ONE_CHANGE) {
             let directories = input(&home.path().join("chart/templates"), step)?;
+            if *step == INTO_EXISTING {
+                directories.last().map(|all| plane.create_namespaces(&workload::read(all)?)).transpose()?;
+            }
             table.add(
                 tool,
                 step,
@@ -67,6 +72,11 @@ fn tenants(
     let mut table = Table::default();
     (0..runs).try_for_each(|_| compare(&mut table, tools, steps, delay, true, input))?;
     Ok(table.render())
+}
+
+/// Here kswell can validate every object before its first write, and does.
+fn existing(runs: usize) -> Result<String> {
+    tenants(runs, 1000, &[Kubectl, Kswell], &[INTO_EXISTING], None)
 }
 
 fn kube_prometheus(runs: usize) -> Result<String> {

@@ -46,6 +46,18 @@ fn an_unchanged_app_costs_a_list_of_each_kind_and_one_change_costs_little_more()
 }
 
 #[test]
+fn new_objects_are_looked_up_by_kind_and_one_that_exists_is_still_found() {
+    let world = World::shared();
+    let proxy = Proxy::new(&world);
+    write_objects(&world, 90, "new");
+    world.api().create(&json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "object-3"}}));
+    proxy.kswell("diff app").fails_with(1).says("ConfigMap $NS/object-3 exists and is no kswell app's");
+    let reads =
+        proxy.requests().into_iter().filter(|request| request.method == "GET" && request.path.contains("/object-"));
+    assert_eq!(reads.count(), 1);
+}
+
+#[test]
 fn the_graph_grows_with_the_sum_of_two_directories_and_not_their_product() {
     let world = World::offline();
     for directory in ["first", "second"] {

@@ -250,7 +250,7 @@ pub struct SandboxArgs {
     #[arg(long, global = true, default_value = "default")]
     pub name: String,
     /// The format of the result
-    #[arg(short, long, global = true, value_name = "FORMAT", default_value = "text")]
+    #[arg(short, long, global = true, env = "KSWELL_OUTPUT", value_name = "FORMAT", default_value = "text")]
     pub output: Format,
     #[command(subcommand)]
     pub action: SandboxAction,

@@ -14,9 +14,9 @@ pub async fn sandbox(ui: &Ui, args: SandboxArgs) -> anyhow::Result<Exit> {
     let sandbox = || Sandbox::named(&args.name);
     let running = || {
         ui.printer.json(|| json!({"sandbox": null}));
-        sandbox()?
-            .status()
-            .ok_or_else(|| Problem::new("the sandbox is not running").hint("start it with `kswell sandbox up`"))
+        let name = if args.name == "default" { String::new() } else { format!(" --name {}", args.name) };
+        let hint = format!("start it with `kswell sandbox up{name}`");
+        sandbox()?.status().ok_or_else(|| Problem::new("the sandbox is not running").hint(hint))
     };
     let (running, lines) = match args.action {
         SandboxAction::Serve { ref dir } => return Ok(sandbox::serve(dir).await.map(|()| Exit::Success)?),

@@ -65,6 +65,13 @@ fn tree(status: &AppStatus) -> Vec<Text> {
     lines.extend([
         Text::default(),
         match unwell {
+            0 if !summary.outcome.is_success() => Text::new(
+                Tone::Caution,
+                format!(
+                    "{} ready, but the last run did not succeed, so some may be missing or outdated",
+                    crate::model::count(objects.len(), "object")
+                ),
+            ),
             0 => Text::new(Tone::Good, format!("healthy: {}", crate::model::count(objects.len(), "object"))),
             _ => Text::new(Tone::Bad, format!("not healthy: {unwell} of {} objects not ready", objects.len())),
         },

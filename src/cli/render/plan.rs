@@ -139,7 +139,7 @@ pub fn diff(change: &Change, detail: Detail) -> (Vec<Text>, Option<String>) {
     if bytes > LONGEST_CREATION * 80 {
         return folded(format!("{} KiB", bytes >> 10));
     }
-    let mut lines: Vec<Text> = change.hunks().iter().flat_map(hunk).collect();
+    let mut lines: Vec<Text> = change.hunks().iter().flat_map(|each| hunk(each, detail)).collect();
     match lines.len() {
         length if is_folded && length > LONGEST_CREATION => folded(count(length, "line")),
         length if detail == Detail::Usual && length > LONGEST_DIFF => {
@@ -154,7 +154,7 @@ pub fn diff(change: &Change, detail: Detail) -> (Vec<Text>, Option<String>) {
     }
 }
 
-fn hunk(hunk: &Hunk) -> impl Iterator<Item = Text> {
+fn hunk(hunk: &Hunk, detail: Detail) -> impl Iterator<Item = Text> {
     let heading = (!hunk.path.is_empty()).then(|| Text::new(Tone::Bold, format!("  {}:", hunk.path)));
     let indent = if heading.is_some() { "  " } else { "" };
     heading.into_iter().chain(hunk.lines.iter().map(move |line| {
@@ -164,7 +164,8 @@ fn hunk(hunk: &Hunk) -> impl Iterator<Item = Text> {
             Sign::Context | Sign::Gap => (" ", Tone::Dim, Tone::Dim),
         };
         let start = Text::new(tone, format!("{sign} {indent}"));
-        line.spans.iter().fold(start, |text, (is_marked, span)| text.and(if *is_marked { marked } else { tone }, span))
+        let spans = line.uncut.as_ref().filter(|_| detail == Detail::Full).unwrap_or(&line.spans);
+        spans.iter().fold(start, |text, (is_marked, span)| text.and(if *is_marked { marked } else { tone }, span))
     }))
 }
 

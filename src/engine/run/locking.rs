@@ -121,6 +121,15 @@ impl Locks {
     }
 }
 
+/// Whether an app that is to be deleted has a Lease and no record, as after a `delete` that was killed at its last
+/// write. Taking and releasing the lock removes it.
+pub(super) async fn is_left_over(session: &Session, planned: &Planned) -> bool {
+    let apps = planned.plan.context.request.apps.iter().zip(&planned.stored);
+    let erased = apps.filter(|(app, stored)| app.intent == Intent::Delete && stored.is_none());
+    let looking = join_all(erased.map(|(app, _)| lock::exists(&session.cluster, &app.id)));
+    session.interrupt.run_until_cancelled(looking).await.is_some_and(|found| found.contains(&true))
+}
+
 async fn replan(session: &Session, planned: &mut Planned, approval: &Approval) -> Result<(), Problems> {
     let fresh = engine::plan(session, planned.plan.context.request.clone()).await?;
     let now = fresh.outline(session);

@@ -44,7 +44,7 @@ pub struct RunSettings {
 pub async fn run(session: &Session, mut planned: Planned, approval: Approval, settings: &RunSettings) -> Report {
     let started = Instant::now();
     let mut locks = Locks::default();
-    let locked = match planned.has_work() {
+    let locked = match planned.has_work() || locking::is_left_over(session, &planned).await {
         true => locks.secure(session, &mut planned, &approval, started + session.timeout).await,
         false => Ok(()),
     };

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use futures::future::join_all;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
@@ -252,16 +252,16 @@ impl Execution<'_> {
             body
         };
         let patch = async |patch: &Value| {
-            self.cluster.patch(resource, &change.id, &guarded(patch, live.resource_version()), manager).await
+            self.cluster.patch(resource, &change.id, &guarded(patch, live.resource_version()), manager, false).await
         };
         match &change.write {
             Write::Patch(marks) => patch(marks).await,
-            Write::Apply { body, managers, pinned } => {
-                let claimed = match managers {
-                    Some(managers) => Some(patch(&json!({"metadata": {"managedFields": managers}})).await?.object),
+            Write::Apply { body, first, pinned } => {
+                let patched = match first {
+                    Some(first) => Some(patch(first).await?.object),
                     None => None,
                 };
-                let version = if *pinned { claimed.as_ref().unwrap_or(live).resource_version() } else { "" };
+                let version = if *pinned { patched.as_ref().unwrap_or(live).resource_version() } else { "" };
                 self.cluster.apply(resource, &guarded(body, version), manager, false).await
             }
             _ => Ok(Written { object: live.clone(), warnings: Vec::new() }),

@@ -11,7 +11,7 @@ use super::{name_of, packing, put, state_object, sweep};
 use crate::cluster::Cluster;
 use crate::model::record::Revision;
 use crate::model::{AppId, Failure, Json, Manifest, Problem, Reply, Resource, kinds, marks};
-use crate::plan::Desired;
+use crate::plan::{Desired, withheld};
 
 const FORMAT: u64 = 1;
 const NUMBER_LABEL: &str = "kswell.dev/revision";
@@ -20,9 +20,12 @@ const MOST_PIECES: usize = 1000;
 #[derive(Serialize, Deserialize)]
 pub(in crate::engine) struct Stored<'a> {
     pub manifest: Cow<'a, Manifest>,
-    /// Only its identity was stored, since it holds secrets and was bound for another namespace.
+    /// Only its identity was stored, since it is a Secret for another namespace.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub withheld: bool,
+    /// Its sensitive fields are null, since it is another kind of object for another namespace.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub blanked: bool,
 }
 
 fn secrets() -> Resource {
@@ -39,11 +42,14 @@ fn storable<'a>(app: &AppId, object: &'a Desired) -> Stored<'a> {
     let holds_secrets = object.id.key() == kinds::SECRET || !manifest.sensitive.is_empty();
     let is_credential = manifest.body.label(marks::CREDENTIAL).is_some();
     if !holds_secrets || (object.id.namespace == app.namespace && !is_credential) {
-        return Stored { manifest: Cow::Borrowed(manifest), withheld: false };
+        return Stored { manifest: Cow::Borrowed(manifest), withheld: false, blanked: false };
+    }
+    if object.id.key() != kinds::SECRET {
+        return Stored { manifest: Cow::Owned(withheld::blanked(manifest)), withheld: false, blanked: true };
     }
     let metadata = json!({"name": object.id.name, "namespace": object.id.namespace});
     let body = json!({"apiVersion": manifest.body["apiVersion"], "kind": object.id.kind, "metadata": metadata});
-    Stored { manifest: Cow::Owned(Manifest { body, ..manifest.clone() }), withheld: true }
+    Stored { manifest: Cow::Owned(Manifest { body, ..manifest.clone() }), withheld: true, blanked: false }
 }
 
 pub(in crate::engine) async fn save_revision<'a>(

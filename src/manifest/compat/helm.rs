@@ -30,9 +30,14 @@ pub fn admit(body: &Value, report: &mut Report) -> bool {
     false
 }
 
-/// Helm makes a hook afresh each time, so a hook's Pod may change in ways that a Pod cannot.
 pub fn read(body: &Value, settings: &mut Settings) {
-    if body.annotation(HOOK).is_some() && Api::of(body).key() == kinds::POD {
+    let api = Api::of(body);
+    if body.annotation(HOOK).is_none() || !matches!(api.key(), kinds::JOB | kinds::POD) {
+        return;
+    }
+    settings.once = !runs_in(body, &["pre-upgrade", "post-upgrade"]);
+    // Helm makes a hook afresh each time, so a hook's Pod may change in ways that a Pod cannot.
+    if api.key() == kinds::POD {
         settings.replace.get_or_insert(Replace::IfImmutable);
     }
 }

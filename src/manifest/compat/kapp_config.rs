@@ -1,6 +1,6 @@
 //! kapp's `Config` document.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::kapp_groups;
 use super::kapp_matcher::{Matcher, path};
@@ -9,7 +9,9 @@ use crate::manifest::findings::Report;
 use crate::manifest::parse_values;
 use crate::model::{Api, ConditionMatcher, FieldPath, Json, Problem, ReadyWhen, Settings, kinds};
 
-const NEEDS_NO_TRANSLATION: &[&str] = &["apiVersion", "kind", "metadata", "minimumRequiredVersion", WAIT_FOR_APIS];
+const LABELS: &str = "additionalLabels";
+const NEEDS_NO_TRANSLATION: &[&str] =
+    &["apiVersion", "kind", "metadata", "minimumRequiredVersion", WAIT_FOR_APIS, LABELS];
 
 /// Translates one rule. The error names what cannot be honoured, which is a warning.
 type Translation = fn(&Value) -> Result<Effect, String>;
@@ -31,6 +33,7 @@ enum Effect {
 #[derive(Default)]
 pub struct KappConfig {
     rules: Vec<(Matcher, Effect)>,
+    labels: Map<String, Value>,
 }
 
 pub fn is_config(body: &Value) -> bool {
@@ -40,6 +43,13 @@ pub fn is_config(body: &Value) -> bool {
 impl KappConfig {
     pub fn add(&mut self, document: &Value, config: &mut Config, report: &mut Report) {
         config.add_awaited(document, report);
+        match document.get(LABELS).unwrap_or(&Value::Null) {
+            Value::Object(labels) if labels.values().all(Value::is_string) => self.labels.extend(labels.clone()),
+            Value::Null => {}
+            _ => {
+                report.error(LABELS, Problem::new(format!("{LABELS} is not a map of strings")).hint("quote each value"))
+            }
+        }
         for (key, _) in document.entries("").filter(|(key, _)| !NEEDS_NO_TRANSLATION.contains(&key.as_str())) {
             let Some((_, translate)) = SECTIONS.iter().find(|(section, _)| section == key) else {
                 report.warn(key, Problem::new(format!("kapp's {key} is not honoured")));
@@ -76,7 +86,27 @@ impl KappConfig {
         }
     }
 
-    pub fn apply(&self, body: &Value, settings: &mut Settings) {
+    /// In the places where kapp's default rules put them. Without them, pods would roll and claim templates could not apply.
+    fn add_labels(&self, body: &mut Value) {
+        let add = |object: &mut Value| {
+            self.labels.iter().for_each(|(key, value)| object.put(&["metadata", "labels", key], value.clone()));
+        };
+        add(body);
+        let api = Api::of(body);
+        let has_templates = api.key() != kinds::REPLICATION_CONTROLLER
+            && body.annotation("kapp.k14s.io/disable-default-ownership-label-rules").is_none();
+        let Some(pods) = kinds::pod_template_keys(api.key()).filter(|_| has_templates) else { return };
+        let claims = FieldPath::parse("/spec/volumeClaimTemplates/*").map(|path| path.expand(body)).unwrap_or_default();
+        for template in claims.into_iter().chain([FieldPath::of(pods)]) {
+            template.get_mut(body).into_iter().for_each(add);
+        }
+    }
+
+    pub fn apply(&self, body: &mut Value, settings: &mut Settings) {
+        if !self.labels.is_empty() {
+            self.add_labels(body);
+        }
+        let body = &*body;
         for (_, effect) in self.rules.iter().filter(|(matcher, _)| matcher.matches(body)) {
             match effect {
                 Effect::Ignore(paths) => settings.ignore_fields.extend(paths.iter().cloned()),

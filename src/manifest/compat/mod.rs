@@ -33,7 +33,7 @@ impl Compat {
         helm::admit(body, report) && argo::admit(body, report)
     }
 
-    pub fn apply_config(&self, body: &Value, settings: &mut Settings) {
+    pub fn apply_config(&self, body: &mut Value, settings: &mut Settings) {
         self.kapp.apply(body, settings);
     }
 }

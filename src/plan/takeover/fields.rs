@@ -78,7 +78,7 @@ fn declarations(context: &Context, id: &ObjectId, live: &Value) -> Vec<Value> {
 }
 
 /// A template that renders nothing for a field leaves it to the server.
-fn drop_nulls(value: &mut Value) {
+pub(super) fn drop_nulls(value: &mut Value) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(drop_nulls),
         Value::Object(map) => {

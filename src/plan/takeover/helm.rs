@@ -42,13 +42,18 @@ pub(super) fn state(facts: &Facts, app: &AppId) -> Result<Reply<Vec<Arc<Value>>>
     }))
 }
 
-/// The objects of a revision's manifest. No error says more, since a manifest holds Secrets.
-fn objects_in(secret: &Value) -> Option<Vec<Value>> {
+/// The objects of a revision's manifest, and its hooks. No error says more, since a manifest holds Secrets.
+fn contents(secret: &Value) -> Option<(Vec<Value>, Vec<Value>)> {
     let packed = BASE64_STANDARD.decode(BASE64_STANDARD.decode(secret.text("/data/release")).ok()?).ok()?;
     let mut json = Vec::new();
     GzDecoder::new(packed.as_slice()).take(MOST_UNPACKED_BYTES).read_to_end(&mut json).ok()?;
     let release: Value = serde_json::from_slice(&json).ok()?;
-    let documents = manifest::parse_values(secret.name(), release.text("/manifest").as_bytes()).ok()?;
+    let hooks = release.items("/hooks").iter().filter_map(|hook| objects_in(hook.text("/manifest")));
+    Some((objects_in(release.text("/manifest"))?, hooks.flatten().collect()))
+}
+
+fn objects_in(manifest: &str) -> Option<Vec<Value>> {
+    let documents = manifest::parse_values("release", manifest.as_bytes()).ok()?;
     let flattened = documents.into_iter().flat_map(|(document, _)| match document.at("/items").as_array() {
         Some(items) if document.text("/kind").ends_with("List") => items.clone(),
         _ => vec![document],
@@ -68,8 +73,11 @@ pub(super) fn inventory(facts: &Facts, app: &AppId, state: &[Arc<Value>]) -> Res
     let (mut inventory, mut reads) = (Inventory::default(), Vec::new());
     for secret in state.iter().skip(last_good.unwrap_or_default()) {
         let hint = "delete the release's Secrets so that --adopt takes over only the objects of the input";
-        let objects = objects_in(secret)
+        let (objects, hooks) = contents(secret)
             .ok_or_else(|| refuse(format!("Secret {} does not hold a readable release", secret.name()), hint))?;
+        if secret.label("status") == Some("deployed") {
+            inventory.hooks = Some(hooks);
+        }
         for object in objects {
             let api = Api::of(&object);
             let Some(resource) = facts.catalog.exact(&api).or(facts.catalog.preferred(api.key())) else {

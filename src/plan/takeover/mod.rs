@@ -18,7 +18,7 @@ use serde_json::Value;
 
 pub(super) use retirement::check;
 
-use super::{Action, AppRequest, Change, Context, Facts, Halt, Intent, Request};
+use super::{Action, AppRequest, Change, Context, Desired, Facts, Halt, Intent, Request};
 use crate::model::record::{Entry, Record};
 use crate::model::{AppId, Failure, Json, ObjectId, Problem, Reply, Resource, kinds, marks};
 
@@ -87,6 +87,8 @@ struct Inventory {
     label: String,
     /// What Helm last applied.
     manifests: HashMap<ObjectId, Vec<Value>>,
+    /// The hooks of Helm's last deployed revision, if it has one.
+    hooks: Option<Vec<Value>>,
     warnings: Vec<Problem>,
 }
 
@@ -99,6 +101,23 @@ impl fmt::Display for Takeover {
 impl Takeover {
     pub fn state_resource(&self) -> Arc<Resource> {
         self.tool.state_resource()
+    }
+
+    /// Whether `object` is a hook that the release has behind it: one for an install, or one that has not changed.
+    pub(super) fn has_had_its_run(&self, object: &Desired) -> bool {
+        let (body, is_run) = (&object.manifest.body, matches!(object.id.key(), kinds::JOB | kinds::POD));
+        let spec = |hook: &Value| {
+            let mut spec = hook.at("/spec").clone();
+            fields::drop_nulls(&mut spec);
+            spec
+        };
+        let is_same = |hook: &Value| {
+            hook.at("/kind") == body.at("/kind") && hook.name() == body.name() && spec(hook) == spec(body)
+        };
+        self.inventory
+            .hooks
+            .as_ref()
+            .is_some_and(|hooks| object.manifest.settings.once || (is_run && hooks.iter().any(is_same)))
     }
 
     /// Whether `live` is the tool's by its own marks, which no edit of a record or of the tool's state can give it.
@@ -230,17 +249,14 @@ pub(super) fn remark(context: &Context, steps: &[Change], removals: &mut [Change
     warnings.chain(steps.iter().filter_map(|step| repeated_hook(context, step))).collect()
 }
 
-/// Helm deletes a hook that has run, so it looks new, and an install hook may well seed a database.
+/// Whoever takes over expects nothing to run, and may not know that the chart renders differently now.
 fn repeated_hook(context: &Context, step: &Change) -> Option<Problem> {
     let release = context.takeovers.of(step.app).find(|takeover| takeover.tool == Tool::Helm)?;
     let runs =
         matches!(step.action, Action::Create | Action::Replace) && matches!(step.id.key(), kinds::JOB | kinds::POD);
     let hooks =
         context.wanted(&step.id).filter(|_| runs && step.is_active())?.manifest.body.annotation("helm.sh/hook")?;
-    let problem = Problem::new(format!("{} is a {hooks} hook of {release}, and this takeover runs it again", step.id));
-    Some(
-        problem
-            .at(step.origin.as_ref())
-            .hint("if it must not run twice, render the chart with `helm template --no-hooks`"),
-    )
+    let problem =
+        Problem::new(format!("{} is a {hooks} hook that differs from {release}, so this takeover runs it", step.id));
+    Some(problem.at(step.origin.as_ref()).hint("if it must not run, render the chart with `helm template --no-hooks`"))
 }

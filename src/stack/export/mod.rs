@@ -19,7 +19,7 @@ use serde_json::Value;
 pub use self::adapt::{ADDED_ANNOTATIONS, HOOKS, remove_fields};
 pub use self::folder::{INDEX, Index, Written, write};
 pub use self::repository::Repository;
-use super::{Place, Secrets, Stack, Target, resolve_offline};
+use super::{Place, Secrets, Stack, Survey, Target, demand};
 use crate::graph::Graph;
 use crate::model::custody::Controller;
 use crate::model::{AppId, Handling, Json, Manifest, ObjectId, Problem, Problems, count, digest, kinds};
@@ -87,8 +87,14 @@ impl Export {
 }
 
 impl Contents {
-    pub fn of(stack: &Stack, target: &Target) -> Result<Self, Problems> {
-        let resolved = resolve_offline(stack, target, Secrets::Withheld)?;
+    /// With a survey, as a deploy to that cluster has them: charts see its APIs, and others' operators meet demand.
+    pub fn of(stack: &Stack, target: &Target, survey: Option<&Survey>) -> Result<Self, Problems> {
+        let resolved = match survey {
+            Some(survey) => {
+                demand::resolve(stack, target, Secrets::Withheld, &survey.capabilities, &survey.present(stack))?
+            }
+            None => demand::resolve_offline(stack, target, Secrets::Withheld)?,
+        };
         let (mut apps, mut warnings) = (Vec::new(), Vec::new());
         let mut request = Request { needs: resolved.needs, ..Request::default() };
         let mut borrowed_namespaces = BTreeSet::from([stack.namespace.clone()]);

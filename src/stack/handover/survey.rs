@@ -38,7 +38,7 @@ impl Handover<'_> {
             return Err(undeployed("is in the export, but not deployed"));
         }
         let live = match address.read(cluster).await? {
-            _ if entry.is_some_and(|entry| entry.removes_itself) => return Ok(None),
+            _ if entry.is_some_and(|entry| entry.may_be_gone()) => return Ok(None),
             Some(live) if !live.is_terminating() => live,
             _ => return Err(undeployed("is missing from the cluster")),
         };

@@ -131,3 +131,41 @@ fn a_new_cluster_is_traced() {
     world.kswell("stack cluster up -t prod").succeeds().says("traced prod to");
     git(&world, "-C remote.git show --stat=200 clusters").says("Cluster creation").says("eu/prod/kswell-export.lock");
 }
+
+#[test]
+fn a_trace_follows_the_cluster_and_targets_take_turns_to_push() {
+    let Some(helm) = tools().helm4() else { return };
+    let world = World::shared();
+    let names: Vec<String> = (0..10).map(|number| format!("t{number}")).collect();
+    let target = |name| {
+        format!(
+            "{name}: {{context: {}, labels: {{all: x}}, vars: {{t: {name}}}, trace: {{repo: remote.git}}}}",
+            context(&world)
+        )
+    };
+    let targets = names.iter().map(target).collect::<Vec<_>>().join(", ");
+    world.write(
+        "kswell.yaml",
+        format!(
+            "{{version: 1, name: p, namespace: '$NS-${{t}}', apps: {{shop: {{chart: chart}}}}, targets: {{{targets}}}}}"
+        ),
+    );
+    world.write("chart/Chart.yaml", "{apiVersion: v2, name: shop, version: 1.0.0}");
+    let if_served = r#"{{ if .Capabilities.APIVersions.Has "policy/v1/PodDisruptionBudget" }}"#;
+    world.write(
+        "chart/templates/all.yaml",
+        format!("{}{if_served}\n{}{{{{ end }}}}", config_map("one", ""), config_map("served", "")),
+    );
+    bare_repository(&world);
+    world.command("stack deploy -y -t all=x --parallel 10").on_path(helm).run().succeeds();
+    pull(&world);
+    for name in names {
+        assert_eq!(
+            objects_in(&world, &format!("clone/{name}/apps/shop"))
+                .iter()
+                .filter(|it| it["kind"] == "ConfigMap")
+                .count(),
+            2
+        );
+    }
+}

@@ -75,7 +75,10 @@ fn kill_at(world: &World, proxy: &Proxy, args: &str, home: &str, (fatal, lands):
     crate::support::wait_until("earlier writes to land", || in_flight.load(Ordering::SeqCst) == 0);
     run.kill();
     // It would free itself, as another test shows.
-    world.api().send("DELETE", &world.api().path("Lease", &format!("{home}/kswell.app")), &Value::Null);
+    let (api, free) = (world.api().in_namespace(home), json!({"spec": {"holderIdentity": null}}));
+    if api.exists("Lease", "kswell.app") {
+        api.patch("Lease", "kswell.app", free);
+    }
     true
 }
 

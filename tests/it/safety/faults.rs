@@ -157,7 +157,10 @@ fn a_dead_api_is_unknown_rather_than_empty(world: &World) {
     let gadgets = AggregatedApi::new(world, Features::ALL);
     gadgets.register().start().wait_until_available(true);
     world.install("user", &[config("rest", "1"), object("gadgets.example.com/v1", "Gadget", "first", json!({}))]);
-    gadgets.stop().wait_until_available(false);
+    // Discovery has not noticed yet.
+    gadgets.stop();
+    world.kswell("diff --timeout 60s -a user user").fails_with(1).says("gadgets").never_says("too slow");
+    gadgets.wait_until_available(false);
 
     world.install("bystander", &[namespace("$NS-a"), config("old", "1")]).never_says("warning");
     world.install("bystander", &[namespace("$NS-a")]).never_says("warning").says("1 deleted");

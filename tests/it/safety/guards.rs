@@ -233,3 +233,50 @@ fn an_object_whose_kind_is_defined_but_not_served_stays_recorded() {
     serve(true);
     world.kswell("delete -y -a app").succeeds().says("1 deleted");
 }
+
+#[test]
+fn the_right_to_release_an_object_is_checked_before_the_first_write() {
+    let world = World::shared();
+    let kept = annotated(object("v1", "ServiceAccount", "kept", json!({})), "kswell.dev/keep", "true");
+    world.install("app", &[config("settings", "old"), kept]);
+    let role = world.role(json!([
+        {"apiGroups": ["", "coordination.k8s.io"], "resources": ["configmaps", "secrets", "leases"], "verbs": ["*"]},
+        {"apiGroups": [""], "resources": ["serviceaccounts"], "verbs": ["get", "list"]},
+    ]));
+    let user = world.account(&role);
+    let deploy = world.declare("app", &[config("settings", "new")]).command("deploy -y -a app app");
+    deploy.kubeconfig(&user.kubeconfig).run().fails_with(1).says("ServiceAccount $NS/kept").says("cannot patch");
+    assert_eq!(world.config_value("settings"), "old");
+}
+
+#[test]
+fn a_partial_deploy_that_changes_nothing_writes_nothing_and_raises_no_guard() {
+    let world = World::shared();
+    world.declare("one", &[config("first", "1")]).declare("two", &[config("second", "1"), claim("data")]);
+    world.kswell("deploy -y --wait=false -a app one two").succeeds();
+    world.kswell("deploy -y -a app one two").succeeds();
+    let proxy = Proxy::new(&world);
+    proxy.kswell("deploy -y --disable delete -a app one").succeeds().never_says("data-loss");
+    proxy.kswell("deploy -y -a app one two").succeeds().says("no changes");
+    assert_eq!(proxy.writes(), [""; 0]);
+}
+
+#[test]
+fn a_misspelt_dependency_is_refused_and_a_half_deployed_app_is_not_called_healthy() {
+    let world = World::shared();
+    let input = |target| [config("first", "1"), annotated(config("second", "1"), "kswell.dev/depends-on", target)];
+    world
+        .declare("app", &input("Deploymnt/web"))
+        .kswell("deploy -y app")
+        .fails_with(1)
+        .says("did you mean Deployment?");
+    assert!(!world.api().exists("ConfigMap", "first"));
+
+    let mut run = world.declare("app", &input("Deployment/web")).command("deploy -y app").spawn();
+    run.wait_for("created").signal(rustix::process::Signal::TERM).wait().fails_with(130);
+    world
+        .kswell("status -a app")
+        .succeeds()
+        .says("1 object ready, but the last run did not succeed")
+        .never_says("healthy");
+}

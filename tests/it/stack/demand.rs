@@ -58,6 +58,7 @@ fn an_operator_stays_exactly_as_long_as_something_may_use_it() {
     deploy(false).says("remove operator: nothing uses it any more");
     assert_eq!(installed(), [false, false]);
     deploy(false).says("no changes").never_says("operator");
+    world.kswell("rollback -y --context c -a shop -n $NS-records").fails_with(1).says("/operator, has been removed");
 
     // Its CRD is still its own, so a tenant's request brings it back, and is a user even with no instance.
     let requested = world.kswell("deploy -y -a db request --stack kswell.yaml -t t -o json").succeeds().document();

@@ -1,5 +1,6 @@
 //! Edits to a stack that must cost no object and no secret, and what must not pass its gate.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
 use super::{config_map, name_contexts, write_stack};
@@ -82,6 +83,8 @@ fn a_secret_var_is_not_printed_by_a_move_an_error_or_a_chart() {
     run(DEPLOY, SECRET).succeeds();
     with_apps(world.write("x/a.yaml", config_map("c", "open")), "z: {path: x}");
     run("stack diff -t a", SECRET).succeeds().says("data.value").never_says(SECRET);
+    // Neither the stack nor the record of x is part of this run.
+    world.kswell("diff --adopt --context c -a other -n $NS-records x").succeeds().says("+ value:").never_says(SECRET);
     world.write("x/a.yaml", "{apiVersion: v1, kind: Service, metadata: {name: s}, spec: {ports: [{port: '${pw}'}]}}");
     run("stack diff -t a", SECRET).fails_with(1).says("ports[").never_says(SECRET);
 
@@ -144,4 +147,45 @@ fn the_gate_refuses_drift_and_an_unseen_job_but_not_an_autoscaler() {
     api.wait_until_gone("Job", "once");
     world.write("web/b.yaml", config_map("more", "x")).kswell(DEPLOY).succeeds();
     promote().fails_with(1).says("Job $NS-a/once removed itself, and nobody saw its result");
+}
+
+#[test]
+fn a_rollback_restores_all_but_the_secrets_of_another_namespace_or_refuses() {
+    let world = shared();
+    let api = world.api();
+    let deploy = |edition: u8, secret: &str, password: &str| {
+        let container = json!({
+            "name": "main", "image": format!("web:{edition}"), "env": [{"name": "PW", "value": "${pw}"}],
+            "envFrom": [{"configMapRef": {"name": format!("conf-{edition}")}}, {"secretRef": {"name": secret}}],
+        });
+        let template = json!({"metadata": {"labels": {"a": "b"}}, "spec": {"containers": [container]}});
+        let spec = json!({"selector": {"matchLabels": {"a": "b"}}, "template": template});
+        world.write(
+            "web/a.json",
+            json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "web"}, "spec": spec})
+                .to_string(),
+        );
+        world.write(
+            "web/b.json",
+            json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": secret}}).to_string(),
+        );
+        world.write("web/c.yaml", config_map(&format!("conf-{edition}"), "x"));
+        with_apps(&world, "web: {path: web, namespace: $NS}").command(DEPLOY).env("PW", password).run().succeeds();
+    };
+    let rollback = || world.kswell("rollback -y --context c -a web -n $NS-records").never_says(SECRET);
+    let container = || api.get("Deployment", "web")["spec"]["template"]["spec"]["containers"][0].clone();
+    deploy(1, "key-1", "first");
+    deploy(2, "key-1", SECRET);
+    rollback().succeeds().says("Deployment $NS/web keeps the values of its secret fields");
+    assert_eq!((&container()["image"], &container()["env"][0]["value"]), (&json!("web:1"), &json!(SECRET)));
+    assert!(api.exists("ConfigMap", "conf-1") && !api.exists("ConfigMap", "conf-2"));
+    for revision in api.in_namespace(&world.expand("$NS-records")).select("Secret", "kswell.dev/revision") {
+        let packed = BASE64_STANDARD.decode(revision["data"]["manifests"].as_str().unwrap()).unwrap();
+        let manifests = std::io::read_to_string(flate2::read::GzDecoder::new(packed.as_slice())).unwrap();
+        assert!(manifests.contains("web:") && !manifests.contains(SECRET), "{manifests}");
+    }
+
+    deploy(3, "key-2", SECRET);
+    rollback().fails_with(1).says("Secret $NS/key-1 is gone, and that revision's pods need it");
+    assert_eq!(container()["image"], "web:3");
 }

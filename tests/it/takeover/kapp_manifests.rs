@@ -181,14 +181,28 @@ rebaseRules:
 }
 
 #[test]
+fn additional_labels_go_where_kapp_puts_them() {
+    let world = World::shared();
+    let config = "---\n{apiVersion: kapp.k14s.io/v1alpha1, kind: Config, additionalLabels: {team: a}}";
+    world.write("shop/all.yaml", format!("{SHOP}{config}")).kswell("deploy -y shop").succeeds();
+    let db = world.api().get("StatefulSet", "db");
+    let settings = world.api().get("ConfigMap", "settings");
+    for labelled in [&settings, &db, &db["spec"]["template"], &db["spec"]["volumeClaimTemplates"][0]] {
+        assert_eq!(labelled["metadata"]["labels"]["team"], "a", "{labelled}");
+    }
+    assert_eq!(db["spec"]["selector"], json!({"matchLabels": {"app": "db"}}));
+    world.kswell("diff --exit-code --recheck shop").succeeds();
+}
+
+#[test]
 fn what_is_not_honoured_is_named() {
     let world = World::shared();
-    let config = "---\napiVersion: kapp.k14s.io/v1alpha1\nkind: Config\nadditionalLabels: {team: a}\n\
+    let config = "---\napiVersion: kapp.k14s.io/v1alpha1\nkind: Config\ndiffMaskRules: []\n\
         rebaseRules: [{path: [data], type: remove, resourceMatchers: [{allMatcher: {}}]}]\n\
         waitRules: [{ytt: {}, resourceMatchers: [{allMatcher: {}}]}]\n";
     world.write("shop/all.yaml", config_map("a", "kapp.k14s.io/renew-duration: 1h") + config);
     let outcome = world.kswell("deploy -y shop").succeeds();
-    ["kapp.k14s.io/renew-duration", "additionalLabels", "rebaseRules[0]", "waitRules[0]"]
+    ["kapp.k14s.io/renew-duration", "diffMaskRules", "rebaseRules[0]", "waitRules[0]"]
         .iter()
         .fold(outcome, |outcome, name| outcome.says(&format!("{name} is not honoured")));
 }

@@ -43,3 +43,15 @@ fn large_objects_are_folded_or_cut_unless_full_is_given() {
     let cut = world.kswell("diff app").succeeds().says("more lines; --full shows them");
     assert!(cut.stdout.len() < 100_000, "{} bytes", cut.stdout.len());
 }
+
+#[test]
+fn a_long_line_is_whole_only_with_full() {
+    let world = World::shared();
+    let line = |word: &str| format!("{} middle {} {word}", "a".repeat(200), "b".repeat(200));
+    world.write("app/settings.yaml", core("ConfigMap", "settings", &format!("data: {{line: {}}}", line("old"))));
+    world.kswell("diff --full app").succeeds().says(&line("old"));
+    deploy(&world).never_says(&line("old"));
+    edit(&world, "app/settings.yaml", "old", "new");
+    world.kswell("diff app").succeeds().says("bbb new").never_says("middle");
+    world.kswell("diff --full app").succeeds().says_in_order(&[&line("old"), &line("new")]);
+}

@@ -140,10 +140,6 @@ fn nulls_in_a_custom_resource_mean_what_they_do_to_kubectl() {
     );
     deploy(&world);
     world.write("app/widget.yaml", widget("first", spec));
-    world.kswell(DIFF).fails_with(1).says("spec.limits").says("remove the whole key");
-    edit(&world, "app/widget.yaml", "\n    most:", "");
-    deploy(&world);
-    world.write("app/widget.yaml", widget("first", spec));
     deploy(&world);
     assert_eq!(world.api().get("Widget", "first")["spec"], expected);
     assert_at_rest(&world, "app");
@@ -248,4 +244,51 @@ fn a_job_that_removed_itself_runs_again_only_if_it_changed_or_was_seen_to_fail()
     world.kswell("deploy -y app").fails_with(1).says("+ Job $NS/once");
     world.api().wait_until_gone("Job", "once");
     world.kswell(DIFF).fails_with(3).says("+ Job $NS/once");
+}
+
+#[test]
+fn a_map_of_a_custom_resource_can_become_empty() {
+    let world = World::shared();
+    let slots = "                slots: {type: array, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [name], items: \
+        {type: object, required: [name], properties: {name: {type: string}, match: {type: object, additionalProperties: {type: string}}}}}\n";
+    world.write("app/crd.yaml", format!("{WIDGETS}{slots}"));
+    let spec = || world.api().get("Widget", "first")["spec"].clone();
+    // A map with a schema, one without, and one in a list.
+    for (full, empty) in [
+        (json!({"limits": {"most": 1}}), json!({"limits": {}})),
+        (json!({"extra": {"a": {"b": 1}}}), json!({"extra": {}})),
+        (
+            json!({"slots": [{"name": "a", "match": {"x": "z"}}]}),
+            json!({"slots": [{"name": "b"}, {"name": "a", "match": {}}]}),
+        ),
+    ] {
+        for mut declared in [full, empty] {
+            world.write("app/widget.yaml", widget("first", &format!(" {declared}")));
+            deploy(&world).never_says(": null");
+            declared["size"] = "small".into();
+            assert_eq!(spec(), declared);
+            assert_at_rest(&world, "app");
+        }
+    }
+}
+
+#[test]
+fn a_replacement_keeps_what_is_left_to_others_and_names_what_it_loses() {
+    let world = World::shared();
+    let api = world.api().as_manager("kubectl-edit");
+    let settings = annotated(
+        &core("ConfigMap", "settings", "data: {left: a, own: one}"),
+        "kswell.dev/replace: always, kswell.dev/ignore-fields: /data/left",
+    );
+    let web = annotated(&WEB.replace("  replicas: 2\n", ""), "kswell.dev/replace: if-immutable");
+    deploy(world.write("app/settings.yaml", settings).write("app/web.yaml", web));
+    api.patch("ConfigMap", "settings", json!({"data": {"left": "theirs", "added": "by hand"}}));
+    api.call("PATCH", &(api.path("Deployment", "web") + "/scale"), &json!({"spec": {"replicas": 3}}));
+
+    edit(&world, "app/settings.yaml", "one", "two");
+    edit(&world, "app/web.yaml", "app: web", "app: shop");
+    deploy(&world).says("2 to replace").says("loses what others added: data.added").never_says("they stay");
+    assert_eq!(api.get("ConfigMap", "settings")["data"], json!({"left": "theirs", "own": "two"}));
+    assert_eq!(api.get("Deployment", "web")["spec"]["replicas"], 3);
+    assert_at_rest(&world, "app");
 }

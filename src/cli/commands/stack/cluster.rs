@@ -24,7 +24,7 @@ pub async fn cluster(ui: &Ui, file: &Path, action: ClusterAction) -> anyhow::Res
     let results = fleet.each(async |site, entry| {
         let provider = provider(site).await?;
         let (exists, description) = (site.exists(&provider).await?, provider.describe());
-        let trace = Trace::prepare(site, matches!(action, ClusterAction::Up(_)) && !exists).await?;
+        let trace = Trace::prepare(site, None, matches!(action, ClusterAction::Up(_)) && !exists).await?;
         let state = match action {
             ClusterAction::Up(_) if exists => "exists",
             ClusterAction::Up(_) => {

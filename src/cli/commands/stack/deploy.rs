@@ -28,9 +28,11 @@ pub async fn deploy(ui: &Ui, file: &Path, args: DeployArgs, is_promotion: bool) 
     let run = Run { gate: Some(&args.gate), ..Run::new(&args.planning, Some(&args.apply)) };
     let fleet = Fleet { ui, stack: &stack, targets: &targets, parallel: *parallel };
     let results = fleet.each(async |site, entry| {
-        let trace = Trace::prepare(site, !args.apply.dry_run).await?;
+        // A secret that would stop the trace is found before a cluster is paid for.
+        Trace::prepare(site, None, args.create_cluster && !args.apply.dry_run).await?;
         let is_new = run.provide(site, apps, args.create_cluster, entry).await?;
         let (target, git) = (run.open(site).await?, run::git_state(site).await);
+        let trace = Trace::prepare(site, Some(&target.session.cluster), !args.apply.dry_run).await?;
         let result = run.carry_out(site, &target, Scope::Deploy(apps.clone()), git, entry).await;
         // The cluster is there whatever became of the deploy.
         if is_new && result.is_err() && !ui.interrupt.is_cancelled() {

@@ -14,7 +14,8 @@ use crate::cli::render::json;
 use crate::cli::text::Text;
 use crate::cluster::Cluster;
 use crate::model::custody::Controller;
-use crate::model::{Json, ObjectId, Problem, count, listing};
+use crate::model::{Json, ObjectId, Problem, Problems, count, listing};
+use crate::stack::Survey;
 use crate::stack::export::{self, Contents, Export, INDEX, Index, Reader, Repository, Written};
 use crate::stack::handover::Takeback;
 use crate::stack::trace::{self, Destination, Location, Published};
@@ -51,7 +52,7 @@ async fn export_one(site: Site<'_>, args: ExportArgs, entry: &mut Value) -> anyh
     let ExportArgs { out, repository: flags, format, .. } = args;
     let given = flags.repository(trace.as_ref())?;
     let has_url = flags.repo.is_some() || trace.is_some();
-    let contents = site.blocking(Contents::of).await??;
+    let contents = contents(site, None).await??;
     contents.warnings.iter().for_each(|warning| ui.printer.warn(warning));
     let omits = flags.omit_secrets || trace.as_ref().is_some_and(|trace| trace.omit_secrets);
     // What the flags leave open is as the folder's export has it, since a controller may be reading that.
@@ -125,6 +126,15 @@ async fn export_one(site: Site<'_>, args: ExportArgs, entry: &mut Value) -> anyh
     Ok(())
 }
 
+/// What git is to hold. A trace follows `cluster`. Without one, git holds what `stack export` renders with no cluster.
+pub async fn contents(site: Site<'_>, cluster: Option<&Cluster>) -> anyhow::Result<Result<Contents, Problems>> {
+    let survey = match cluster.filter(|_| site.target.trace.is_some()) {
+        Some(cluster) => Some(site.ui.unless_interrupted(Survey::take(cluster, site.stack, site.target)).await??),
+        None => None,
+    };
+    site.blocking(move |stack, target| Contents::of(stack, target, survey.as_ref())).await
+}
+
 pub fn no_repository() -> Problem {
     Problem::new("the controller needs to be told which repository to read")
         .hint("give --repo, or give the target a `trace`")
@@ -150,11 +160,11 @@ impl RepositoryFlags {
 pub struct Trace(Option<(Destination, Contents)>);
 
 impl Trace {
-    pub async fn prepare(site: Site<'_>, is_wanted: bool) -> anyhow::Result<Self> {
+    pub async fn prepare(site: Site<'_>, cluster: Option<&Cluster>, is_wanted: bool) -> anyhow::Result<Self> {
         let Some(destination) = Destination::of(site.stack, site.target)?.filter(|_| is_wanted) else {
             return Ok(Self(None));
         };
-        let contents = site.blocking(Contents::of).await??;
+        let contents = contents(site, cluster).await??;
         contents.check_secrets(destination.omit_secrets)?;
         Ok(Self(Some((destination, contents))))
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::export::{described, identities, no_repository, report_commit, warn_of_gaps};
+use super::export::{contents, described, identities, no_repository, report_commit, warn_of_gaps};
 use super::fleet::{self, Fleet};
 use super::load::load;
 use super::reach::{Patience, Site};
@@ -22,10 +22,13 @@ use crate::model::custody::Custody;
 use crate::model::{Json, Problem, Problems, count, listing};
 use crate::plan::{Action, AppRequest, Change, Guard, Options, Request};
 use crate::programs;
-use crate::stack::export::{Contents, Index, Reader};
+use crate::stack::export::{Index, Reader};
 use crate::stack::handover::{self, Credentials, Handover, Takeback};
 use crate::stack::trace::Destination;
 use crate::stack::{Place, Target};
+
+const UNTRACED: &str = "an export knows no cluster, so charts and on-demand apps may differ from what is deployed; \
+                        set the target's `kubernetesVersion`, or give it a `trace`, which follows the cluster";
 
 pub async fn handover(ui: &Ui, file: &Path, args: HandoverArgs) -> anyhow::Result<Exit> {
     let (stack, targets) = load(ui, file, &args.targets).await?;
@@ -91,7 +94,7 @@ async fn hand_over(site: Site<'_>, args: &HandoverArgs, entry: &mut Value) -> an
     if given.is_some() {
         Credentials::check_url(&reader.repository.url)?;
     }
-    let contents = site.blocking(Contents::of).await??;
+    let contents = contents(site, Some(cluster)).await??;
     contents.check_secrets(omits)?;
 
     let secret = reader.secret.clone().unwrap_or(contents.root_name("-git"));
@@ -104,7 +107,11 @@ async fn hand_over(site: Site<'_>, args: &HandoverArgs, entry: &mut Value) -> an
     };
     reader.secret = reader.secret.or(credentials.is_some().then_some(secret));
     let export = contents.export(Some(&reader), omits)?;
-    let handover = ui.unless_interrupted(Handover::prepare(cluster, &contents, &reader, &export)).await??;
+    let handover = ui.unless_interrupted(Handover::prepare(cluster, &contents, &reader, &export)).await?;
+    let handover = handover.map_err(|problems| match trace {
+        Some(_) => problems,
+        None => hinted(problems, UNTRACED.into()),
+    })?;
     let root = ui.unless_interrupted(handover.root_app(home_cluster, &reader, credentials.as_ref())).await??;
     let planned = plan(home, root, args.adopt).await?;
 
@@ -199,7 +206,7 @@ async fn take_back(site: Site<'_>, flags: &TransferFlags, entry: &mut Value) -> 
         return Ok(());
     };
     // Broken sources must not keep a cluster from its owner.
-    let contents = site.blocking(Contents::of).await?.inspect_err(|problems| {
+    let contents = contents(site, Some(&target.session.cluster)).await?.inspect_err(|problems| {
         let problem = Problem::new("the stack cannot be rendered, so only recorded objects are taken back");
         ui.printer.warn(&problem.details(listing(problems.0.iter().map(|problem| &problem.message), 3)));
     });

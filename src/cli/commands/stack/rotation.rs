@@ -6,9 +6,10 @@ use super::reach::Site;
 use crate::cli::args::gitops::HandoverArgs;
 use crate::cli::text::Text;
 use crate::cli::{connect, prompt};
+use crate::cluster::Cluster;
 use crate::model::custody::Custody;
 use crate::model::{Json, Problem, Problems, listing};
-use crate::stack::export::{Contents, Reader, Repository};
+use crate::stack::export::{Reader, Repository};
 use crate::stack::handover::{Credentials, Takeback};
 use crate::{engine, programs};
 
@@ -27,7 +28,7 @@ pub async fn after_handover(
     if args.to.is_some_and(|to| to != custody.controller) || url.is_some_and(|it| it.url != custody.repository) {
         return Err(Problem::new(state).hint(format!("for another controller or repository, {anew}")).into());
     }
-    if let Some(departure) = departure(site, custody).await? {
+    if let Some(departure) = departure(site, &target.session.cluster, custody).await? {
         ui.printer.warn(&departure.hint(format!("change apps and steps in git; or {anew}")));
     }
     if let Some(token) = token {
@@ -57,10 +58,10 @@ pub async fn after_handover(
 }
 
 /// Only a warning, since sources that are broken or have moved on must not hold up a new token.
-async fn departure(site: Site<'_>, custody: &Custody) -> anyhow::Result<Option<Problem>> {
+async fn departure(site: Site<'_>, cluster: &Cluster, custody: &Custody) -> anyhow::Result<Option<Problem>> {
     let repository = Repository::new(&custody.repository, None, "")?;
     let reader = Reader { controller: custody.controller, repository, namespace: None, secret: None };
-    let contents = site.blocking(Contents::of).await?;
+    let contents = super::export::contents(site, Some(cluster)).await?;
     Ok(match contents.and_then(|contents| Ok(contents.export(Some(&reader), true)?)) {
         Ok(export) if export.fingerprint() == custody.export => None,
         Ok(_) => Some(Problem::new("the stack differs from what was handed over, and git is the source now")),

@@ -1,0 +1,135 @@
+//! Turns a past revision into an ordinary request for a plan, unless it cannot be restored to something that works.
+
+use std::collections::BTreeSet;
+
+use futures::future::{join_all, try_join_all};
+use serde_json::Value;
+
+use super::store::{self, Stored};
+use super::{Session, history};
+use crate::cluster::Cluster;
+use crate::graph;
+use crate::model::record::{Outcome, Provenance, Revision};
+use crate::model::{AppId, Catalog, Handling, Manifest, ObjectId, Problem, Problems, kinds, listing, marks};
+use crate::plan::{AppRequest, withheld};
+
+const FROM_SOURCE: &str = "deploy that revision's files instead; `kswell history` names their commit";
+
+#[derive(Clone, Default)]
+pub struct Rollback {
+    /// By default, the last complete and successful revision before the current one.
+    pub to: Option<u64>,
+    pub secrets: bool,
+    pub crds: bool,
+}
+
+/// The request, the revision that it returns to, and warnings about what is not restored.
+pub async fn rollback_request(
+    session: &Session,
+    app: &AppId,
+    rollback: &Rollback,
+) -> Result<(AppRequest, Revision, Vec<Problem>), Problems> {
+    let (cluster, summary) = (&session.cluster, history(session, app).await?);
+    if let Some(custody) = &summary.custody {
+        return Err(custody.refusal(app).into());
+    }
+    let Some(number) = rollback.to.or(summary.rollback_target().map(|revision| revision.number)) else {
+        let list = format!("`kswell history {}{}`", app.flags(), session.flags);
+        let problem = Problem::new(format!("app {app} has no earlier revision that succeeded in full"));
+        return Err(problem.hint(format!("{list} lists the revisions, and --to picks any of them")).into());
+    };
+    let revision = history::find(session, app, &summary, number)?.clone();
+    let (stored, catalog) = futures::try_join!(store::load_revision(cluster, app, number), cluster.catalog())?;
+    let mut warnings = Vec::new();
+    if revision.outcome != Outcome::Succeeded {
+        warnings.push(Problem::new(format!("the outcome of revision {number} was: {}", revision.outcome.as_str())));
+    }
+    let manifests = restore(cluster, &catalog, app, stored, &mut warnings).await?;
+    Problems::unless(without_operators(cluster, &catalog, app, &manifests).await, ())?;
+
+    let mut request = AppRequest::deploy(app.clone(), manifests);
+    request.remarks.push(format!("rollback to {number}"));
+    // The source of that revision is not known here, and must not pass for the current one.
+    request.provenance = Provenance { source: None, ..summary.provenance };
+    let kinds = [(kinds::SECRET, rollback.secrets), (kinds::CRD, rollback.crds)];
+    request.leave = kinds.into_iter().filter(|(_, asked)| !asked).map(|(kind, _)| kind).collect();
+    Ok((request, revision, warnings))
+}
+
+async fn read(cluster: &Cluster, catalog: &Catalog, id: &ObjectId) -> Result<Option<Value>, Problem> {
+    let Some(resource) = catalog.preferred(id.key()) else { return Ok(None) };
+    let found = cluster.get(resource, &id.namespace, &id.name).await;
+    found.map_err(|failure| cluster.explain(&format!("cannot read {id}"), &failure))
+}
+
+/// The manifests, with whatever the cluster still has of the secrets that the revision lacks.
+async fn restore(
+    cluster: &Cluster,
+    catalog: &Catalog,
+    app: &AppId,
+    stored: Vec<Stored<'_>>,
+    warnings: &mut Vec<Problem>,
+) -> Result<Vec<Manifest>, Problems> {
+    let id_of = |manifest: &Manifest| match manifest.id() {
+        id if id.namespace.is_empty() && catalog.preferred(id.key()).is_none_or(|resource| resource.namespaced) => {
+            ObjectId { namespace: app.namespace.clone(), ..id }
+        }
+        id => id,
+    };
+    let used: BTreeSet<ObjectId> =
+        stored.iter().flat_map(|it| graph::configs_needed(&id_of(&it.manifest), &it.manifest.body)).collect();
+    let lives = stored.iter().map(async |it| match it.withheld || it.blanked {
+        true => read(cluster, catalog, &id_of(&it.manifest)).await,
+        false => Ok(None),
+    });
+    let lives = try_join_all(lives).await?;
+    let (mut manifests, mut problems) = (Vec::new(), Vec::new());
+    for (Stored { manifest, withheld, blanked }, live) in stored.into_iter().zip(lives) {
+        let mut manifest = manifest.into_owned();
+        let id = id_of(&manifest);
+        let about =
+            |what: &str| Problem::new(format!("{id} {what}: secret values bound for another namespace are not stored"));
+        if withheld {
+            manifest.settings.handling = Handling::Ignore;
+            match live {
+                Some(_) => warnings.push(about("is left as it is")),
+                None if used.contains(&id) => {
+                    problems.push(about("is gone, and that revision's pods need it").hint(FROM_SOURCE))
+                }
+                None => {
+                    warnings.push(about("is gone, and stays so").hint("if it is needed, deploy it from its source"))
+                }
+            }
+        } else if blanked {
+            match withheld::fill(&mut manifest, &live.unwrap_or_default()) {
+                lost if lost.is_empty() => warnings
+                    .push(about("keeps the values of its secret fields").details(listing(&manifest.sensitive, 5))),
+                lost => {
+                    let lost = lost.iter().map(|path| format!("the cluster no longer has the value of {path}"));
+                    problems.push(about("cannot be restored").details(listing(lost, 5)).hint(FROM_SOURCE))
+                }
+            }
+        }
+        manifests.push(manifest);
+    }
+    Problems::unless(problems, manifests)
+}
+
+/// Custom resources whose operator a stack has removed since, leaving only its CRDs.
+async fn without_operators(cluster: &Cluster, catalog: &Catalog, app: &AppId, manifests: &[Manifest]) -> Vec<Problem> {
+    let custom = manifests.iter().map(Manifest::api).filter(|api| !kinds::is_built_in_group(&api.group));
+    let crds: BTreeSet<String> =
+        custom.filter_map(|api| Some(catalog.preferred(api.key())?.qualified_name())).collect();
+    let refusals = crds.iter().map(async |name| {
+        let id = ObjectId::new(kinds::CRD, "", name);
+        let crd = read(cluster, catalog, &id).await.ok()??;
+        let operator = marks::owners(&crd, &id).pop().filter(|owner| owner != app)?;
+        let provenance = store::summary_of(cluster, &operator).await.ok()??.provenance;
+        let problem =
+            Problem::new(format!("that revision uses {name}, whose operator, app {operator}, has been removed"));
+        provenance
+            .dormant
+            .then(|| problem.hint("deploy that revision's files through the stack, which brings the operator back"))
+    });
+    join_all(refusals).await.into_iter().flatten().collect()
+}

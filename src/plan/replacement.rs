@@ -1,0 +1,77 @@
+//! Deleting an object and creating it again, when an update will not do.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::body::{self, Body, Purpose};
+use super::step::declaring;
+use super::{Action, Change, Desired, Guard, Halt, Hold, View, Write, custom, storage, takeover, validate};
+use crate::diff::{self, FieldSet};
+use crate::manifest;
+use crate::model::{Problem, Replace, Resource, kinds, listing};
+
+pub(super) fn policy(object: &Desired) -> Replace {
+    object.manifest.settings.replace.unwrap_or(if object.id.key() == kinds::JOB {
+        Replace::IfImmutable
+    } else {
+        Replace::Never
+    })
+}
+
+pub(super) fn decide(
+    view: View,
+    mut step: Change,
+    object: &Desired,
+    resource: &Arc<Resource>,
+    live: &Arc<Value>,
+) -> Result<Change, Halt> {
+    let refuse = |why: &str, hint: String| {
+        Halt::from(
+            Problem::new(format!("{} would have to be replaced, but {why}", object.id))
+                .at(&object.manifest.origin)
+                .hint(hint),
+        )
+    };
+    if manifest::keeps(live) && object.id.key() != kinds::JOB {
+        return Err(refuse(
+            "it is marked to be kept",
+            "undo the change, or first remove the keep annotation in a deploy of its own".into(),
+        ));
+    }
+    if matches!(object.id.key(), kinds::NAMESPACE | kinds::CRD) {
+        return Err(refuse(
+            "that would delete everything that it holds",
+            "undo the change, or remove the replace annotation".into(),
+        ));
+    }
+    let mut body = body::build(view, object, Purpose::Replace(live), &step.mask())?;
+    body.value = custom::without_refused_nulls(view, object, resource, body.value)?;
+    step.action = Action::Replace;
+    if let Some(loss) = storage::loss(view, &object.id, live)? {
+        if !view.options().allows(Guard::DataLoss) {
+            let warning = Problem::new(format!("{} is kept as it is, not replaced: {loss}", object.id));
+            step.warnings.push(warning.at(&object.manifest.origin).hint(Guard::DataLoss.hint()));
+            return Ok(Change { hold: Some(Hold::Guarded(Guard::DataLoss)), ..step });
+        }
+        step.notes.push(format!("DATA LOSS: {loss}"));
+    }
+    step.notes.extend(losses(view, object, live, &body.value));
+    step.unvalidated = validate::replacement(view, &step, object, resource, live, &body.value)?;
+    step.write = if step.unvalidated.is_some() { Write::Later } else { Write::Replace(body.value.clone()) };
+    Ok(declaring(step, &Body { notes: Vec::new(), ..body }))
+}
+
+/// The diff is that of an update, which would keep the fields that others added. The new object lacks them.
+fn losses(view: View, object: &Desired, live: &Value, body: &Value) -> Option<String> {
+    let is_other = |manager: &diff::Manager| {
+        manager.name != view.context.managers[object.app]
+            && manager.name != "kube-controller-manager"
+            && manager.subresource.is_empty()
+            && !takeover::fields::is_deployer(manager, live)
+    };
+    let others = diff::managers(live).into_iter().filter(is_other);
+    let added = others.fold(FieldSet::default(), |all, other| all.union(&other.fields));
+    let lost = added.minus(&added.declared_in(body)).without_marks();
+    (!lost.is_empty()).then(|| format!("loses what others added: {}", listing(lost.paths(live), 5).join(", ")))
+}

@@ -1,0 +1,43 @@
+//! Jobs and hook Pods that have had their run, and so are not created or replaced again.
+
+use serde_json::Value;
+
+use super::{Change, Context, Desired};
+use crate::model::record::Entry;
+use crate::model::{Json, Replace};
+
+pub(super) const NOT_AGAIN: &str = "it has changed, but a Helm install hook runs only once";
+
+fn runs_once(object: &Desired) -> bool {
+    let settings = &object.manifest.settings;
+    settings.once && settings.replace != Some(Replace::Always)
+}
+
+/// Whether `live` has succeeded, and no change is a reason to run it again.
+pub(super) fn is_final(object: &Desired, live: &Value) -> bool {
+    runs_once(object) && (live.condition_is_true("Complete") || live.text("/status/phase") == "Succeeded")
+}
+
+/// The step for an object that is not in the cluster, if it is to stay away. `digest` is that of its manifest.
+pub(super) fn gone_for_good(context: &Context, step: &Change, object: &Desired, digest: &str) -> Option<Change> {
+    let entry = step.entry.as_ref().filter(|_| !object.manifest.settings.nonce)?;
+    let gone = |entry| Change { live: None, entry: Some(entry), ..step.clone() };
+    let Some(recorded) = context.entry(object.app, &object.id) else {
+        let release = context.takeovers.of(object.app).find(|takeover| takeover.has_had_its_run(object))?;
+        let spent = gone(Entry { declared: digest.into(), spent: true, ..entry.clone() });
+        return Some(spent.noting(format!("does not run: {release} is past this hook")));
+    };
+    // After a run that succeeded, a Job is unsettled only because of `--wait=false`.
+    let has_run = !recorded.unsettled || context.records[object.app].summary.outcome.is_success();
+    let has_changed = recorded.declared != digest;
+    if !entry.may_be_gone() || !has_run || (has_changed && !runs_once(object)) {
+        return None;
+    }
+    let mut step = gone(Entry { unsettled: false, unseen: entry.unseen || entry.unsettled, ..entry.clone() });
+    if entry.unsettled {
+        let how = if entry.removes_itself { " (ttlSecondsAfterFinished)" } else { "" };
+        step.notes.push(format!("it is gone{how}, and nobody waited for its result"));
+    }
+    step.notes.extend(has_changed.then(|| NOT_AGAIN.into()));
+    Some(step)
+}
