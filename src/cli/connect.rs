@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Ui;
-use super::args::ClusterFlags;
+use super::args::{ClusterFlags, kapp};
 use super::exit::Usage;
 use super::progress::Reporter;
 use crate::cluster::{Connection, KubeconfigSource};
@@ -45,6 +45,7 @@ impl ClusterFlags {
 
 pub async fn open(ui: &Ui, timeout: Duration) -> anyhow::Result<Target> {
     let flags = &ui.cluster;
+    kapp::check_environment(flags)?;
     let kubeconfig = match (&flags.kubeconfig, flags.sandbox) {
         (_, true) if flags.kubeconfig.is_some() || flags.context.is_some() => {
             return Err(Usage(Problem::new(

@@ -23,6 +23,12 @@ pub struct Settings {
     pub replace: Option<Replace>,
     #[serde(skip_serializing_if = "is_default")]
     pub ignore_fields: Vec<FieldPath>,
+    /// Those of `ignore_fields` that are set whenever the live object lacks them, and not only at creation.
+    #[serde(skip_serializing_if = "is_default")]
+    pub set_if_absent: Vec<FieldPath>,
+    /// These keep their live value while the manifest has none.
+    #[serde(skip_serializing_if = "is_default")]
+    pub kept_if_omitted: Vec<FieldPath>,
     #[serde(skip_serializing_if = "is_default")]
     pub restart_on_change: bool,
     /// kapp deployed it as `NAME-ver-N`. Implies `restart_on_change`.

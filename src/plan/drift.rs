@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::Desired;
 use super::ownership::{Standing, is_kubectl};
+use super::{Desired, takeover, yielding};
 use crate::diff::{self, Comparison, FieldSet};
-use crate::model::{FieldPath, Json, Problem, Segment, kinds, listing, marks};
+use crate::model::{Json, Problem, kinds, listing, marks};
 
 const PATHS_SHOWN: usize = 3;
 
@@ -53,7 +53,9 @@ pub(super) fn notes(
 
 /// How an object that a rollback leaves as it is differs from the revision.
 pub(super) fn unrestored(object: &Desired, live: &Value, manager: &str, mask: &diff::Mask) -> Option<Problem> {
-    let restored = diff::predict(live, &object.declared(), manager);
+    let mut declared = object.declared();
+    takeover::labels::carry_within(&mut declared, live);
+    let restored = diff::predict(live, &declared, manager);
     let changes = diff::compare(Some(live), Some(&restored), mask).changes;
     let differences = changes.iter().map(|change| match (&change.before, &change.after) {
         (None, _) => format!("it lacks {}, which the restored objects may need", change.path),
@@ -143,12 +145,7 @@ pub(super) fn manual_additions(
         expected = expected.union(&FieldSet::at(keys, live));
     }
     // What is left when the ignored fields are taken out of the object tells which of its fields those are.
-    let mut heeded = live.clone();
-    for path in object.manifest.settings.ignore_fields.iter().flat_map(|path| path.expand(live)) {
-        if let Some((Segment::Key(key), parent)) = path.0.split_last() {
-            FieldPath(parent.to_vec()).get_mut(&mut heeded).and_then(|parent| parent.cut(&[key]));
-        }
-    }
+    let heeded = yielding::heeded(object, live);
     let mut manual = Manual::default();
     for other in
         diff::managers(live).into_iter().filter(|other| is_kubectl(&other.name) && other.subresource != "status")

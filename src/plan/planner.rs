@@ -58,6 +58,7 @@ impl Planner {
         let refused = if refusals.is_empty() { Ok(()) } else { Err(Halt::Refuse(refusals)) };
         Halt::gather([refused, cycle].into_iter().chain(others))?;
 
+        let claimed = takeover::refusal::still_claimed(view, self.steps.iter().flatten())?;
         let mut steps: Vec<Change> = self.steps.drain(..).flatten().collect();
         for (index, note) in graph.notes() {
             steps[*index].notes.push(note.clone());
@@ -66,6 +67,7 @@ impl Planner {
         let mut warnings = self.request.warnings.clone();
         warnings.extend(self.lost_records(&context, facts));
         warnings.extend(takeover::remark(&context, &steps, &mut removals));
+        warnings.extend(claimed);
         warnings.extend(self.unknown_apps(&context));
         warnings.extend(guards::deletes_without_creates(&steps, &removals));
         let removal_graph = removal::graph_of(&context, &removals);

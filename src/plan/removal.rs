@@ -1,6 +1,6 @@
 //! Decides what happens to each recorded object that is no longer desired.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::{Value, json};
 
@@ -33,6 +33,7 @@ pub(super) fn decide_all(view: View) -> Result<Vec<Change>, Halt> {
 
     retirement::keep_those_in_use(view, &mut removals)?;
     keep_owners(view, &mut removals)?;
+    keep_configuration(view, &mut removals);
     // A CRD that stays can keep a record, and so a Namespace, in place.
     for kind in [kinds::CRD, kinds::NAMESPACE] {
         let fate = Fate::new(&removals);
@@ -55,6 +56,21 @@ fn keep_owners(view: View, removals: &mut [Change]) -> Result<(), Halt> {
         }
     }
     Ok(())
+}
+
+/// Keeps what the pods of a workload need that is never updated, since its manifest does not speak for it.
+fn keep_configuration(view: View, removals: &mut [Change]) {
+    let mut users = HashMap::<ObjectId, Vec<String>>::new();
+    for object in view.context.desired.iter().filter(|object| object.manifest.settings.handling != Handling::Apply) {
+        for needed in view.live(object).ok().flatten().iter().flat_map(|live| graph::configs_needed(&object.id, live)) {
+            users.entry(needed).or_default().push(object.id.to_string());
+        }
+    }
+    for change in removals.iter_mut().filter(|change| change.action == Action::Delete) {
+        if let Some(users) = users.remove(&change.id) {
+            *change = kept_for(change.clone(), "it configures", users, "it goes once those no longer refer to it");
+        }
+    }
 }
 
 /// An object that moves to another app stays in its former app's record while the move is held back.

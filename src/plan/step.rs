@@ -22,7 +22,12 @@ pub(super) fn decide(view: View, object: &Desired, rehearse: bool) -> Result<Cha
     let mut step = blank(view, object);
     let recorded = view.context.entry(object.app, &object.id);
     match object.manifest.settings.handling {
-        Handling::Exists | Handling::Ignore => return Ok(Change { entry: recorded.cloned(), ..step }),
+        Handling::Exists | Handling::Ignore => {
+            let is_taken_over = object.id.key() == kinds::SECRET && view.context.takeovers.brings(&object.id);
+            let live = view.live(object).ok().flatten().filter(|_| is_taken_over);
+            step.warnings.extend(live.and_then(|live| takeover::fields::lingering_copy(object, live)));
+            return Ok(Change { entry: recorded.cloned(), ..step });
+        }
         Handling::Apply | Handling::CreateOnly => {}
     }
     step = match (&object.resource, view.live(object)?) {

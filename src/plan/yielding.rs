@@ -2,10 +2,11 @@
 //! the replicas of an autoscaled workload.
 
 use std::cell::LazyCell;
+use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::{Desired, Halt, View};
+use super::{Desired, Halt, View, takeover};
 use crate::model::{FieldPath, Json, ObjectId, Segment, Selection, kinds};
 use crate::{diff, graph};
 
@@ -22,7 +23,11 @@ pub(super) fn leave_to_others(
     notes: &mut Vec<String>,
 ) -> Result<bool, Halt> {
     let mut paths = object.manifest.settings.ignore_fields.clone();
-    let differs = |path: &&FieldPath| path.expand(body).iter().any(|field| field.get(body) != field.get(live));
+    let differs = |path: &&FieldPath| {
+        let is_left =
+            |field: &FieldPath| field.get(live).is_some() || !object.manifest.settings.set_if_absent.contains(path);
+        path.expand(body).iter().any(|field| field.get(body) != field.get(live) && is_left(field))
+    };
     notes.extend(paths.iter().filter(differs).map(|path| format!("{path} is left to others (ignore-fields)")));
     paths.extend(injected_bundles(object, body));
 
@@ -30,6 +35,11 @@ pub(super) fn leave_to_others(
     // The server refuses a new Job with the selector and labels that it gave to the old one.
     let is_carried = |field: &FieldPath| object.id.key() != kinds::JOB || field.get(&object.manifest.body).is_some();
     let must_repeat = |field: &FieldPath| if replaces { is_carried(field) } else { ours.covers(live, field) };
+    // Nobody will own it after this apply. The deployers that a takeover retires do not count.
+    let is_ownerless = |field: &FieldPath| {
+        let mut others = diff::managers(live).into_iter().filter(|other| !takeover::fields::is_deployer(other, live));
+        !others.any(|other| other.fields.covers(live, field))
+    };
     let replicas = FieldPath::of(&REPLICAS);
     match (body.int("/spec/replicas"), live.int("/spec/replicas")) {
         (Some(declared), Some(running)) if declared != running && !paths.contains(&replicas) => {
@@ -47,8 +57,11 @@ pub(super) fn leave_to_others(
     }
     // An autoscaler that agrees with the manifest now may not by the time of the write.
     let mut pinned = body.int("/spec/replicas").is_some_and(|declared| Some(declared) == live.int("/spec/replicas"));
-    for path in &paths {
-        let mut walk = Walk { must_repeat: &must_repeat, pinned: false };
+    let settings = &object.manifest.settings;
+    let rule_of = |path| if settings.set_if_absent.contains(path) { Rule::PreferLive } else { Rule::Ignore };
+    let kept = settings.kept_if_omitted.iter().map(|path| (path, Rule::FallBackOnLive));
+    for (path, rule) in paths.iter().map(|path| (path, rule_of(path))).chain(kept) {
+        let mut walk = Walk { rule, must_repeat: &must_repeat, is_ownerless: &is_ownerless, pinned: false };
         walk.leave(&path.0, body, live, &FieldPath::default(), false);
         pinned |= walk.pinned;
     }
@@ -98,8 +111,32 @@ fn autoscaler(view: View, workload: &Desired) -> Result<Option<String>, Halt> {
     Ok(found.map(|scaler| scaler.name().into()))
 }
 
+/// `live` without the fields that the manifest leaves to others.
+pub(super) fn heeded(object: &Desired, live: &Value) -> Value {
+    let (settings, mut heeded) = (&object.manifest.settings, live.clone());
+    let kept = settings.kept_if_omitted.iter().flat_map(|path| path.expand(live));
+    let omitted = kept.filter(|path| path.get(&object.manifest.body).is_none());
+    for path in settings.ignore_fields.iter().flat_map(|path| path.expand(live)).chain(omitted) {
+        if let Some((Segment::Key(key), parent)) = path.0.split_last() {
+            FieldPath(parent.to_vec()).get_mut(&mut heeded).and_then(|parent| parent.cut(&[key]));
+        }
+    }
+    heeded
+}
+
+/// When the live object decides a field.
+#[derive(Clone, Copy)]
+enum Rule {
+    /// Always, even if it lacks the field.
+    Ignore,
+    PreferLive,
+    FallBackOnLive,
+}
+
 struct Walk<'a> {
+    rule: Rule,
     must_repeat: &'a dyn Fn(&FieldPath) -> bool,
+    is_ownerless: &'a dyn Fn(&FieldPath) -> bool,
     pinned: bool,
 }
 
@@ -110,8 +147,18 @@ impl Walk<'_> {
         let selects = |key: &str| !matches!(segment, Segment::Key(wanted) if wanted != key);
         match (body, live) {
             (Value::Object(declared), Value::Object(current)) if rest.is_empty() => {
-                let keys: Vec<String> =
-                    declared.keys().chain(current.keys()).filter(|key| selects(key)).cloned().collect();
+                let is_decided = |key: &&String| match self.rule {
+                    Rule::Ignore => true,
+                    Rule::PreferLive => current.contains_key(*key),
+                    Rule::FallBackOnLive => !declared.contains_key(*key),
+                };
+                let keys: BTreeSet<String> = declared
+                    .keys()
+                    .chain(current.keys())
+                    .filter(|key| selects(key))
+                    .filter(is_decided)
+                    .cloned()
+                    .collect();
                 for key in keys {
                     // Omitting is enough for a field that is not ours, except in a list, which may be replaced whole.
                     match current
@@ -131,6 +178,18 @@ impl Walk<'_> {
                     let absent = Value::Object(Default::default());
                     self.leave(rest, value, current.get(key).unwrap_or(&absent), &at.child(key), in_list);
                 }
+                // The manifest may have dropped the whole map that holds the field, which takes ownerless fields with it.
+                let must_repeat = |field: &FieldPath| (self.must_repeat)(field) || (self.is_ownerless)(field);
+                let mut within = Walk { must_repeat: &must_repeat, ..*self };
+                for (key, inner) in current.iter().filter(|(key, _)| selects(key)) {
+                    if !declared.contains_key(key) {
+                        let mut value = Value::Object(Default::default());
+                        within.leave(rest, &mut value, inner, &at.child(key), in_list);
+                        let is_needed = value.entries("").next().is_some();
+                        declared.extend(is_needed.then(|| (key.clone(), value)));
+                    }
+                }
+                self.pinned = within.pinned;
             }
             (Value::Array(declared), Value::Array(current)) => {
                 for (index, item) in declared.iter_mut().enumerate().filter(|(index, _)| selects(&index.to_string())) {
@@ -142,7 +201,7 @@ impl Walk<'_> {
                     else {
                         continue;
                     };
-                    if rest.is_empty() {
+                    if rest.is_empty() && !matches!(self.rule, Rule::FallBackOnLive) {
                         self.pinned = true;
                         *item = counterpart.clone();
                     }

@@ -4,6 +4,7 @@ mod flags;
 #[cfg(test)]
 mod generated;
 pub mod gitops;
+pub mod kapp;
 pub mod stack;
 mod values;
 
@@ -293,7 +294,9 @@ fn examples(examples: &[(&str, &str)]) -> String {
 pub fn parse() -> Result<Cli, clap::Error> {
     let program = std::env::args_os().next().map(PathBuf::from).unwrap_or_default();
     let is_plugin = program.file_name().is_some_and(|name| name == "kubectl-kswell");
-    let matches = Cli::command().bin_name(if is_plugin { "kubectl kswell" } else { "kswell" }).try_get_matches()?;
+    let matches = Cli::command()
+        .bin_name(if is_plugin { "kubectl kswell" } else { "kswell" })
+        .try_get_matches_from(kapp::translate(std::env::args_os()))?;
     let mut cli = Cli::from_arg_matches(&matches)?;
     if let (Some(input), Some((_, matches))) = (cli.command.input(), matches.subcommand()) {
         input.merge_paths(matches);

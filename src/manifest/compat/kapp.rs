@@ -25,7 +25,7 @@ const ANNOTATIONS: &[(&str, Setter)] = &[
     ("noop", |_, _, settings| handle(settings, Handling::Ignore)),
     ("disable-wait", |_, _, settings| turn_on(&mut settings.skip_wait)),
     ("nonce", |_, _, settings| turn_on(&mut settings.nonce)),
-    ("versioned", |_, _, settings| turn_on(&mut settings.versioned).and(turn_on(&mut settings.restart_on_change))),
+    ("versioned", versioned),
 ];
 
 /// These turn off something that kswell never does.
@@ -57,7 +57,10 @@ pub fn read(body: &Value, settings: &mut Settings, report: &mut Report) {
         match ANNOTATIONS.iter().find(|(known, _)| *known == name) {
             Some(("versioned", _)) if !holds_configuration(body) => {
                 let problem = Problem::new(format!("{key} is honoured only on a ConfigMap or a Secret"));
-                report.warn_once(&field, problem.hint("the object keeps its name; see kswell.dev/replace"));
+                report.warn_once(
+                    &field,
+                    problem.hint("it is deployed under its plain name, without -ver-N; see kswell.dev/replace"),
+                );
             }
             Some((_, setter)) => setter(text.trim(), body, settings).unwrap_or_else(|problem| {
                 report.error(&field, Problem { message: format!("{key}: {}", problem.message), ..problem });
@@ -87,6 +90,13 @@ fn handle(settings: &mut Settings, handling: Handling) -> Result<(), Problem> {
     if handling != Handling::CreateOnly || settings.handling == Handling::Apply {
         settings.handling = handling;
     }
+    Ok(())
+}
+
+fn versioned(_: &str, _: &Value, settings: &mut Settings) -> Result<(), Problem> {
+    (settings.versioned, settings.restart_on_change) = (true, true);
+    // kapp makes a new object for each change, so this one may be immutable.
+    settings.replace.get_or_insert(Replace::IfImmutable);
     Ok(())
 }
 

@@ -24,7 +24,8 @@ const SECTIONS: &[(&str, Translation)] = &[
 ];
 
 enum Effect {
-    Ignore(Vec<FieldPath>),
+    PreferLive(Vec<FieldPath>),
+    FallBackOnLive(Vec<FieldPath>),
     Ready(ReadyWhen),
     Group(String),
     Order(Vec<String>),
@@ -109,7 +110,11 @@ impl KappConfig {
         let body = &*body;
         for (_, effect) in self.rules.iter().filter(|(matcher, _)| matcher.matches(body)) {
             match effect {
-                Effect::Ignore(paths) => settings.ignore_fields.extend(paths.iter().cloned()),
+                Effect::PreferLive(paths) => {
+                    settings.ignore_fields.extend_from_slice(paths);
+                    settings.set_if_absent.extend_from_slice(paths);
+                }
+                Effect::FallBackOnLive(paths) => settings.kept_if_omitted.extend_from_slice(paths),
                 // As in kapp, the first wait rule that matches is the one.
                 Effect::Ready(rule) => drop(settings.ready_when.get_or_insert_with(|| rule.clone())),
                 Effect::Group(name) => settings.groups.extend(kapp_groups::fill(name, body).ok()),
@@ -125,13 +130,12 @@ fn rebase_rule(rule: &Value) -> Result<Effect, String> {
     if rule.get("ytt").is_some() {
         return Err("a ytt overlay".into());
     }
-    match (rule.text("/type"), rule.items("/sources").first().and_then(Value::as_str)) {
-        ("copy", Some("existing")) => {
-            let paths = rule.get("path").into_iter().chain(rule.items("/paths"));
-            paths.map(path).collect::<Result<_, _>>().map(Effect::Ignore)
-        }
-        // Server-side apply already leaves alone what a manifest does not set.
-        ("copy", Some("new")) => Ok(Effect::Ignore(Vec::new())),
+    let paths = || rule.get("path").into_iter().chain(rule.items("/paths")).map(path).collect::<Result<_, _>>();
+    let sources: Vec<&str> = rule.items("/sources").iter().filter_map(Value::as_str).collect();
+    match (rule.text("/type"), sources.as_slice()) {
+        ("copy", ["existing", ..]) => paths().map(Effect::PreferLive),
+        ("copy", ["new", "existing"]) => paths().map(Effect::FallBackOnLive),
+        ("copy", ["new"]) => Ok(Effect::FallBackOnLive(Vec::new())),
         ("copy", _) => Err("no known source".into()),
         (other, _) => Err(format!("the type {other:?}")),
     }

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::{helm, kapp};
 use crate::diff::{self, FieldSet, Manager};
-use crate::model::{AppId, FieldPath, Json, ObjectId, Segment, kinds, marks};
-use crate::plan::{Context, Desired};
+use crate::model::{AppId, FieldPath, Json, ObjectId, Problem, kinds, marks};
+use crate::plan::{Context, Desired, yielding};
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
@@ -44,6 +44,14 @@ pub fn differs_beyond_traces(live: &Value, after: &Value, mask: &diff::Mask) -> 
 pub fn erase_traces(patch: &mut Value, id: &ObjectId, live: &Value) {
     let goes = |[_, map, key]: &[&str; 3]| *map == "annotations" && (id.key() == kinds::SECRET || !is_copy(key));
     traces(live).into_iter().filter(goes).for_each(|keys| patch.put(&keys, Value::Null));
+}
+
+/// For a Secret that kswell is told never to write.
+pub fn lingering_copy(object: &Desired, live: &Value) -> Option<Problem> {
+    let copy = [kapp::ORIGINAL, LAST_APPLIED].into_iter().find(|key| live.annotation(key).is_some())?;
+    let problem =
+        Problem::new(format!("{} is never written, so its annotation {copy} still holds its values", object.id));
+    Some(problem.at(&object.manifest.origin).hint(format!("`kubectl annotate` with `{copy}-` removes it")))
 }
 
 /// The merge patch that makes an object a member without applying to it.
@@ -115,12 +123,7 @@ pub fn inherited(context: &Context, object: &Desired, live: &Value, body: &Value
     }
     traces(live).iter().for_each(|keys| fields = fields.union(&FieldSet::at(keys, live)));
 
-    let mut heeded = live.clone();
-    for path in object.manifest.settings.ignore_fields.iter().flat_map(|path| path.expand(live)) {
-        if let Some((Segment::Key(key), parent)) = path.0.split_last() {
-            FieldPath(parent.to_vec()).get_mut(&mut heeded).and_then(|parent| parent.cut(&[key]));
-        }
-    }
+    let mut heeded = yielding::heeded(object, live);
     for key in [kapp::APP_LABEL, kapp::ASSOCIATION_LABEL] {
         heeded.cut(&["metadata", "labels", key]);
     }

@@ -75,7 +75,7 @@ pub fn carry(view: View, object: &Desired, body: &mut Value) -> Result<Option<St
     };
     if kind == kinds::SERVICE && scope.is_some_and(|scope| turns_to_unlabelled(view, scope, object, live)) {
         copy(body, live, &["metadata", "labels"]);
-        return Ok(Some(format!("stops selecting on {APP_LABEL}, which its new pods do not have")));
+        return Ok(Some(format!("stops selecting on {APP_LABEL}, which its new pods may not have")));
     }
     let is_custom = !kinds::is_built_in_group(kind.0) && live.label(APP_LABEL).is_some();
     if is_custom || matches!(kind, kinds::SERVICE | DISRUPTION_BUDGET) || kinds::pod_template_keys(kind).is_some() {
@@ -86,7 +86,7 @@ pub fn carry(view: View, object: &Desired, body: &mut Value) -> Result<Option<St
     Ok(None)
 }
 
-/// Whether the Service's selector changes to pods that the label would shut out.
+/// Whether the Service's selector changes to pods that the label would shut out, or that this run knows nothing of.
 fn turns_to_unlabelled(view: View, scope: &Scope, service: &Desired, live: &Value) -> bool {
     let declared = &service.manifest.body;
     let is_same =
@@ -98,11 +98,12 @@ fn turns_to_unlabelled(view: View, scope: &Scope, service: &Desired, live: &Valu
     };
     selected_label(&service.id, live).is_some()
         && !is_same
-        && scope.unlabelled.iter().filter_map(|index| view.context.desired.get(*index)).any(is_selected)
+        && (scope.unlabelled.iter().filter_map(|index| view.context.desired.get(*index)).any(is_selected)
+            || !view.context.desired.iter().filter(|object| object.app == service.app).any(is_selected))
 }
 
 /// kapp's rules can name any path of a custom resource, so the labels are looked for wherever labels can be.
-pub(super) fn carry_within(body: &mut Value, live: &Value) {
+pub fn carry_within(body: &mut Value, live: &Value) {
     if body.is_object() {
         copy(body, live, &["metadata", "labels"]);
     }

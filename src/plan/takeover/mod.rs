@@ -245,18 +245,27 @@ pub(super) fn remark(context: &Context, steps: &[Change], removals: &mut [Change
         change.notes.insert(0, note);
     }
     let own = takeovers.iter().flat_map(|takeover| &takeover.inventory.warnings);
-    let warnings = takeovers.warnings.iter().chain(own).cloned().chain(refusal::still_claimed(context, steps));
-    warnings.chain(steps.iter().filter_map(|step| repeated_hook(context, step))).collect()
+    let warnings = takeovers.warnings.iter().chain(own).cloned();
+    warnings.chain(steps.iter().filter_map(|step| repeated_run(context, step))).collect()
 }
 
-/// Whoever takes over expects nothing to run, and may not know that the chart renders differently now.
-fn repeated_hook(context: &Context, step: &Change) -> Option<Problem> {
-    let release = context.takeovers.of(step.app).find(|takeover| takeover.tool == Tool::Helm)?;
-    let runs =
-        matches!(step.action, Action::Create | Action::Replace) && matches!(step.id.key(), kinds::JOB | kinds::POD);
-    let hooks =
-        context.wanted(&step.id).filter(|_| runs && step.is_active())?.manifest.body.annotation("helm.sh/hook")?;
-    let problem =
-        Problem::new(format!("{} is a {hooks} hook that differs from {release}, so this takeover runs it", step.id));
-    Some(problem.at(step.origin.as_ref()).hint("if it must not run, render the chart with `helm template --no-hooks`"))
+/// Whoever takes over expects nothing to run, and a Job may well be a migration.
+fn repeated_run(context: &Context, step: &Change) -> Option<Problem> {
+    let runs = step.is_active()
+        && matches!(step.action, Action::Create | Action::Replace)
+        && matches!(step.id.key(), kinds::JOB | kinds::POD);
+    let takeover = context.takeovers.of(step.app).next().filter(|_| runs)?;
+    let is_predecessor = |id: &ObjectId| kapp::unversioned(id).as_ref() == Some(&step.id);
+    let (message, hint) = match context.wanted(&step.id)?.manifest.body.annotation("helm.sh/hook") {
+        Some(hooks) if takeover.tool == Tool::Helm => (
+            format!("is a {hooks} hook that differs from {takeover}, so this takeover runs it"),
+            "render the chart with `helm template --no-hooks`",
+        ),
+        _ if step.action == Action::Replace || takeover.inventory.members.keys().any(is_predecessor) => {
+            (format!("has run under {takeover}, and this takeover runs it again"), "leave it out of the input")
+        }
+        _ => return None,
+    };
+    let problem = Problem::new(format!("{} {message}", step.id)).at(step.origin.as_ref());
+    Some(problem.hint(format!("if it must not run, {hint}")))
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{Tool, helm, kapp};
 use crate::model::{AppId, Handling, Json, ObjectId, Problem, count, listing, marks};
-use crate::plan::{Change, Context, Desired, Halt, View, ownership};
+use crate::plan::{Change, Desired, Halt, View, ownership};
 
 const OBJECTS_SHOWN: usize = 10;
 
@@ -45,15 +45,20 @@ pub fn unadopted(view: View) -> Result<(HashSet<usize>, Vec<Problem>), Halt> {
     Ok((indexes, Halt::gather(problems)?))
 }
 
-fn refusal(view: View, app: &AppId, source: Source, objects: &[&Desired]) -> Result<Problem, Halt> {
-    let (tool, former) = match source {
-        Source::Helm(release) => ("Helm", Some((Tool::Helm, release))),
+/// The kapp app or Helm release behind `source`, if it can be told.
+fn former(view: View, app: &AppId, source: &Source) -> Result<Option<(Tool, AppId)>, Halt> {
+    Ok(match source {
+        Source::Helm(release) => Some((Tool::Helm, release.clone())),
         Source::Kapp(label) => {
             let apps = kapp::apps_with_label(view.facts, &app.namespace, label)?.unwrap_or_default();
-            ("kapp", apps.into_iter().next().map(|app| (Tool::Kapp, app)))
+            apps.into_iter().next().map(|app| (Tool::Kapp, app))
         }
-        Source::Kubectl => ("kubectl", None),
-    };
+        Source::Kubectl => None,
+    })
+}
+
+fn refusal(view: View, app: &AppId, source: Source, objects: &[&Desired]) -> Result<Problem, Halt> {
+    let (tool, former) = (if source == Source::Kubectl { "kubectl" } else { "kapp" }, former(view, app, &source)?);
     let maker = former.as_ref().map_or(tool.into(), |(tool, former)| format!("{} {}", tool.unit(), former.name));
     let problem = match objects {
         [only] => Problem::new(format!("{} exists and is no kswell app's; it comes from {maker}", only.id))
@@ -75,27 +80,30 @@ fn refusal(view: View, app: &AppId, source: Source, objects: &[&Desired]) -> Res
 }
 
 /// A warning for each release or kapp app that loses objects to this run, and keeps its state.
-pub(super) fn still_claimed(context: &Context, steps: &[Change]) -> Vec<Problem> {
-    let mut groups: BTreeMap<Source, Vec<&ObjectId>> = BTreeMap::new();
-    for step in steps.iter().filter(|step| context.options().adopt && step.is_active()) {
+pub fn still_claimed<'a>(view: View, steps: impl Iterator<Item = &'a Change>) -> Result<Vec<Problem>, Halt> {
+    let context = view.context;
+    let mut groups: BTreeMap<(usize, Source), Vec<&ObjectId>> = BTreeMap::new();
+    for step in steps.filter(|step| context.options().adopt && step.is_active()) {
         let is_adopted = step.id.key() != crate::model::kinds::NAMESPACE && !context.takeovers.brings(&step.id);
         if let Some(source) = step.live.as_deref().filter(|_| is_adopted).and_then(|live| source(&step.id, live)) {
             // A release of the app's own name has been looked for.
             if source != Source::Helm(context.app(step.app).id.clone()) {
-                groups.entry(source).or_default().push(&step.id);
+                groups.entry((step.app, source)).or_default().push(&step.id);
             }
         }
     }
-    let warning = |(source, ids): (Source, Vec<&ObjectId>)| {
-        let (tool, maker, flags) = match source {
-            Source::Helm(release) => (Tool::Helm, format!("Helm release {}", release.name), release.flags()),
-            Source::Kapp(label) => (Tool::Kapp, format!("the kapp app labelled {label}"), "its -a and -n".into()),
-            Source::Kubectl => return None,
+    let warning = |((app, source), ids): ((usize, Source), Vec<&ObjectId>)| {
+        let (tool, maker, flags) = match (former(view, &context.app(app).id, &source)?, source) {
+            (Some((tool, former)), _) => (tool, format!("{} {}", tool.unit(), former.name), former.flags()),
+            (None, Source::Kapp(label)) => {
+                (Tool::Kapp, format!("the kapp app labelled {label}"), "its -a and -n".into())
+            }
+            (None, _) => return Ok(None),
         };
         let objects = count(ids.len(), "object");
         let problem = Problem::new(format!("this run adopts {objects} of {maker}, but does not retire its state"));
         let hint = format!("never run {} on it; or take over all of it, with {flags}", tool.destructive_command());
-        Some(problem.details(listing(ids, OBJECTS_SHOWN)).hint(hint))
+        Ok(Some(problem.details(listing(ids, OBJECTS_SHOWN)).hint(hint)))
     };
-    groups.into_iter().filter_map(warning).collect()
+    Ok(Halt::gather(groups.into_iter().map(warning))?.into_iter().flatten().collect())
 }

@@ -258,3 +258,76 @@ fn a_namespace_and_custom_resources_are_taken_over_with_their_labels() {
     assert!(labels.get("early").is_none() && labels.get(APP_LABEL).is_some(), "{labels}");
     world.kswell("diff --exit-code --recheck -a shop shop").succeeds();
 }
+
+#[test]
+fn rebase_rules_keep_what_kapp_kept_and_set_what_it_would() {
+    let world = World::shared();
+    let rule = |path, sources| {
+        format!("{{path: {path}, type: copy, sources: {sources}, resourceMatchers: [{{allMatcher: {{}}}}]}}")
+    };
+    let rules = [rule("[data, generated]", "[new, existing]"), rule("[data, late]", "[existing, new]")].join(", ");
+    world.write(
+        "shop/config.yaml",
+        format!("{{apiVersion: kapp.k14s.io/v1alpha1, kind: Config, rebaseRules: [{rules}]}}"),
+    );
+    kapp_state::deploy(&world, "kapp", "shop", &(config_map("a", "") + "data: {generated: first}"));
+    for (declared, expected) in [
+        ("", json!({"generated": "first"})),
+        ("data: {generated: second, late: one}", json!({"generated": "second", "late": "one"})),
+        ("data: {late: two}", json!({"generated": "second", "late": "one"})),
+        ("", json!({"generated": "second", "late": "one"})),
+    ] {
+        world.write("shop/a.yaml", config_map("a", "") + declared).kswell("deploy -y --adopt shop").succeeds();
+        assert_eq!(world.api().get("ConfigMap", "a")["data"], expected, "{declared}");
+        world.kswell("diff --exit-code --recheck shop").succeeds();
+    }
+}
+
+#[test]
+fn a_takeover_keeps_what_an_unwritten_workload_needs_and_warns_of_what_it_repeats_or_leaves() {
+    let world = World::shared();
+    let api = world.api();
+    let skipped = |config: &str| {
+        let uses = format!(":1', envFrom: [{{configMapRef: {{name: {config}}}}}]");
+        deployment("web", "kapp.k14s.io/update-strategy: skip", "").replace(":1'", &uses)
+    };
+    let versioned = |name, value| {
+        config_map(name, "kapp.k14s.io/versioned: ''") + &format!("immutable: true\ndata: {{a: {value}}}\n")
+    };
+    let secret = "---\n{apiVersion: v1, kind: Secret, metadata: {name: login, annotations: {kapp.k14s.io/noop: ''}}}\n";
+    let before = [
+        &versioned("cfg-ver-1", "one"),
+        &skipped("cfg-ver-1"),
+        &JOBS.replace("name: migrate", "name: migrate-ver-1"),
+        secret,
+    ];
+    kapp_state::deploy(&world, "kapp", "shop", &before.concat());
+    let input = |value| [&versioned("cfg", value), &skipped("cfg"), JOBS, secret].concat();
+
+    world.write("shop/all.yaml", input("one"));
+    world
+        .kswell("diff --adopt -a other shop")
+        .succeeds()
+        .says("of kapp app shop, but does not retire")
+        .says("with -a shop -n $NS");
+    world
+        .kswell("deploy -y --adopt shop")
+        .succeeds()
+        .says("ConfigMap $NS/cfg-ver-1 is kept: it configures what is still wanted")
+        .says("Job $NS/migrate has run under kapp app shop, and this takeover runs it again")
+        .says("Secret $NS/login is never written, so its annotation kapp.k14s.io/original still holds its values");
+    world.write("shop/all.yaml", input("two")).kswell("deploy -y shop").succeeds();
+    assert!(api.exists("ConfigMap", "cfg-ver-1") && api.get("ConfigMap", "cfg")["data"]["a"] == "two");
+}
+
+#[test]
+fn a_service_that_turns_to_another_apps_pods_drops_the_label() {
+    let world = World::shared();
+    kapp_state::deploy(&world, "kapp", "shop", &(deployment("web", "", "") + &service("web")));
+    for selected in ["web", "other"] {
+        world.write("shop/all.yaml", deployment("web", "", "") + &service(selected));
+        world.kswell("deploy -y --adopt shop").succeeds();
+        let selector = world.api().get("Service", "front")["spec"]["selector"].clone();
+        assert_eq!(selector.get(APP_LABEL).is_some(), selected == "web", "{selector}");
+    }
+}

@@ -216,6 +216,10 @@ fn kapps_spellings_of_flags_work() {
 
     world.kswell("deploy -a shop -f a.yaml -c --diff-run").succeeds().says("colour: blue");
     world.kswell(diff).fails_with(3);
+    world.kswell("deploy -a shop -f a.yaml --tty --yes=true --diff-run=true --diff-exit-status=true").fails_with(3);
+    let redirected = |args| world.command(args).env("KAPP_NAMESPACE", "elsewhere").run();
+    redirected("deploy -y -a shop -f a.yaml").fails_with(1).says("KAPP_NAMESPACE is set");
+    redirected("diff -a shop -n $NS -f a.yaml").succeeds();
     assert!(!api.exists("ConfigMap", "a"));
     world.command("-y deploy -a shop -f-").stdin(&world.read("a.yaml")).run().succeeds();
     world.kswell(diff).fails_with(2);
