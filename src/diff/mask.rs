@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 
 use super::align::{identity, natural_key};
 use super::redact::{Redactor, SECRET_FIELDS};
-use crate::model::{FieldPath, Json, Segment, kinds, marks};
+use crate::model::{FieldPath, Json, Segment, kinds, marks, positions};
 
 pub const HIDDEN: &str = "(hidden)";
 pub const HIDDEN_CHANGED: &str = "(hidden, changed)";
@@ -177,9 +177,9 @@ fn hide_path(path: &[Segment], real: &Value, shown: &mut Value, successor: Optio
             let meant: Vec<(usize, Option<&Value>)> = match segment {
                 Segment::Every => (0..items.len()).map(|index| (index, later.get(index))).collect(),
                 Segment::Key(key) => {
-                    let Ok(index) = key.parse::<usize>() else { return };
-                    let former = later.get(index).map(|item| former_places(item, later, items)).unwrap_or_default();
-                    former.into_iter().chain([index]).map(|place| (place, later.get(index))).collect()
+                    let successor = positions(later, key).first().map(|index| &later[*index]);
+                    let former = successor.map(|item| former_places(item, later, items)).unwrap_or_default();
+                    former.into_iter().chain(positions(items, key)).map(|place| (place, successor)).collect()
                 }
             };
             for (index, successor) in meant {

@@ -22,7 +22,7 @@ pub use history::{history, revision_manifests};
 pub use holding::{Holding, hold, records};
 pub use logs::{LogLine, LogRequest, logs};
 pub use planning::{Planned, plan};
-pub use report::{ObjectReport, Report, State};
+pub use report::{NOTHING_PRUNED, ObjectReport, Report, State};
 pub use rollback::{Rollback, rollback_request};
 pub use run::{Approval, RunSettings, run};
 pub use session::Session;

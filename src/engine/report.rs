@@ -7,6 +7,8 @@ use crate::model::Problem;
 use crate::model::record::{Outcome, Summary};
 use crate::plan::{Action, Change, Plan};
 
+pub const NOTHING_PRUNED: &str = "nothing was pruned";
+
 pub struct Report {
     /// The plan that ran, which is a newer one if the cluster changed first.
     pub plan: Arc<Plan>,

@@ -57,6 +57,19 @@ pub fn encode_data(body: &mut Value, sensitive: &mut [FieldPath], report: &mut R
     match Api::of(body).key() {
         kinds::CONFIG_MAP => canonical_base64(body, "binaryData", "data", report),
         kinds::SECRET => {
+            // The server would quote it, and it may well hold the value.
+            let is_key = |key: &String| key.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c));
+            for field in ["data", "stringData"] {
+                if let Some(map) =
+                    body.get_mut(field).and_then(Value::as_object_mut).filter(|map| !map.keys().all(is_key))
+                {
+                    map.retain(|key, _| is_key(key));
+                    let problem = Problem::new(format!(
+                        "a key of {field} has other characters than letters, digits, `-`, `.` and `_`"
+                    ));
+                    report.error(field, problem.hint("check for a missing space after a colon"));
+                }
+            }
             let plain = body.cut(&["stringData"]).unwrap_or_default();
             plain.entries("").for_each(|(key, _)| drop(body.cut(&["data", key])));
             canonical_base64(body, "data", "stringData", report);

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Segment {
-    /// A map's key, or a list's index in digits.
+    /// A map's key. In a list, an index in digits, or `name=NAME` for the item of that name.
     Key(String),
     Every,
 }
@@ -33,7 +33,21 @@ impl FieldPath {
         Self(self.0.iter().cloned().chain([Segment::Key(key.to_string())]).collect())
     }
 
-    /// The paths without `*` that this one matches in `object`.
+    /// The same field of `object`, with list items known by name where one tells them apart, since others can add
+    /// items before them. A name that is among `secrets` is not used.
+    pub fn by_name(&self, object: &Value, secrets: &[FieldPath]) -> Self {
+        let named = self.0.iter().enumerate().map(|(depth, segment)| {
+            let (list, name) = (Self(self.0[..depth].to_vec()), Self(self.0[..=depth].to_vec()).child("name"));
+            let key = name.get(object).and_then(Value::as_str).filter(|_| !secrets.contains(&name));
+            let key = key.map(|name| format!("{BY_NAME}{name}"));
+            let items = list.get(object).and_then(Value::as_array);
+            key.filter(|key| items.is_some_and(|items| positions(items, key).len() == 1))
+                .map_or(segment.clone(), Segment::Key)
+        });
+        Self(named.collect())
+    }
+
+    /// The paths that this one matches in `object`, with neither `*` nor names of items.
     pub fn expand(&self, object: &Value) -> Vec<FieldPath> {
         let mut found = vec![(FieldPath::default(), object)];
         for segment in &self.0 {
@@ -47,6 +61,9 @@ impl FieldPath {
                         next.extend(map.iter().map(|(key, item)| (path.child(key), item)))
                     }
                     (Segment::Every, _) => {}
+                    (Segment::Key(key), Value::Array(items)) => {
+                        next.extend(positions(items, key).into_iter().map(|index| (path.child(index), &items[index])))
+                    }
                     (Segment::Key(key), _) => next.extend(child(value, key).map(|item| (path.child(key), item))),
                 }
             }
@@ -65,6 +82,16 @@ impl FieldPath {
 
     pub fn get_mut<'a>(&self, object: &'a mut Value) -> Option<&'a mut Value> {
         object.pointer_mut(&self.to_string())
+    }
+}
+
+const BY_NAME: &str = "name=";
+
+/// The items that a segment's key picks from a list.
+pub fn positions(items: &[Value], key: &str) -> Vec<usize> {
+    match key.strip_prefix(BY_NAME) {
+        Some(name) => (0..items.len()).filter(|index| items[*index]["name"] == name).collect(),
+        None => key.parse().ok().filter(|index| *index < items.len()).into_iter().collect(),
     }
 }
 

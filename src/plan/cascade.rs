@@ -1,6 +1,6 @@
 //! The `cascade` guard's question: what else would go with this Namespace, CRD or owner?
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -41,10 +41,21 @@ pub(super) struct Contents {
     /// What this very run wants or keeps. No flag deletes these.
     pub wanted: Vec<String>,
     pub foreign: Vec<String>,
+    /// Those of `foreign` that are claims, or have no owner to make them come and go.
+    pub lasting: BTreeSet<String>,
     /// Why data would go too, or might, beyond what the plan itself deletes.
     pub loss: Option<String>,
     /// Why the contents are not fully known.
     pub unknown: Option<String>,
+}
+
+impl Contents {
+    fn add_foreign(&mut self, object: &Value) {
+        self.foreign.push(describe(object));
+        if object.items("/metadata/ownerReferences").is_empty() || Api::of(object).key() == kinds::CLAIM {
+            self.lasting.insert(ObjectId::of(object).to_string());
+        }
+    }
 }
 
 pub(super) fn of_namespace(view: View, fate: &Fate, name: &str) -> Result<Contents, Halt> {
@@ -97,7 +108,7 @@ pub(super) fn of_namespace(view: View, fate: &Fate, name: &str) -> Result<Conten
     let foreign = Halt::gather(objects.into_iter().map(|object| {
         Ok((!is_incidental(view, object) && !goes(view, fate, object, true, DEEPEST_OWNER)?).then_some(object))
     }))?;
-    contents.foreign.extend(foreign.into_iter().flatten().map(|object| describe(object)));
+    foreign.into_iter().flatten().for_each(|object| contents.add_foreign(object));
     Ok(contents)
 }
 
@@ -121,7 +132,7 @@ pub(super) fn of_definition(view: View, fate: &Fate, crd: &Value) -> Result<Cont
                 objects.iter().map(|object| Ok((!goes(view, fate, object, false, DEEPEST_OWNER)?).then_some(object))),
             )?;
             let foreign: Vec<_> = foreign.into_iter().flatten().collect();
-            contents.foreign = foreign.iter().map(|object| describe(object)).collect();
+            foreign.iter().for_each(|object| contents.add_foreign(object));
             let mut dependants = dependants(view, fate)?;
             contents.wanted.extend(foreign.iter().filter_map(|object| dependants.remove(object.uid())).flatten());
             // Only a deletion that nothing else stops is worth a look at what each resource owns.

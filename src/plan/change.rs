@@ -1,5 +1,6 @@
 //! A plan, and what it does to each object.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -191,6 +192,8 @@ pub struct Change {
     /// What the object will be, for the diff.
     pub after: Option<Arc<Value>>,
     pub sensitive: Vec<FieldPath>,
+    /// What a deletion takes with it that is not the app's.
+    pub takes: BTreeSet<String>,
     pub write: Write,
     /// What the record holds for it. `None` for an object that is not a member.
     pub entry: Option<Entry>,
@@ -212,6 +215,7 @@ impl Change {
             live: None,
             after: None,
             sensitive,
+            takes: BTreeSet::new(),
             write: Write::Nothing,
             entry: None,
         }

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::ownership::{Standing, is_kubectl};
-use super::{Desired, takeover, yielding};
+use super::{Desired, Halt, takeover, yielding};
 use crate::diff::{self, Comparison, FieldSet};
+use crate::manifest;
 use crate::model::{Json, Problem, kinds, listing, marks};
 
 const PATHS_SHOWN: usize = 3;
@@ -119,6 +120,14 @@ impl Manual {
         })
     }
 
+    /// For a refusal, since the server judges the manifest together with these fields.
+    pub fn suspected(&self, halt: Halt, live: &Value) -> Halt {
+        let Halt::Refuse(problems) = halt else { return halt };
+        let (managers, paths) = (self.managers.join(", "), listing(self.fields.paths(live), PATHS_SHOWN).join(", "));
+        let hint = format!("it may clash with what {managers} added by hand: {paths}; --revert-manual removes that");
+        Halt::Refuse(problems.into_iter().map(|problem| problem.hint(hint.clone())).collect())
+    }
+
     pub fn note(&self, live: &Value) -> Option<String> {
         let paths = listing(self.fields.paths(live), PATHS_SHOWN).join(", ");
         (!self.fields.is_empty()).then(|| format!("reverts what {} added: {paths}", self.managers.join(", ")))
@@ -145,7 +154,16 @@ pub(super) fn manual_additions(
         expected = expected.union(&FieldSet::at(keys, live));
     }
     // What is left when the ignored fields are taken out of the object tells which of its fields those are.
-    let heeded = yielding::heeded(object, live);
+    let mut heeded = yielding::heeded(object, live);
+    // To add one of these with kubectl is the way to protect an object at the last moment.
+    for (key, value) in live.entries("/metadata/annotations") {
+        if manifest::keeps(&json!({"metadata": {"annotations": {key: value}}})) {
+            heeded.cut(&["metadata", "annotations", key]);
+        }
+    }
+    if heeded.entries("/metadata/annotations").all(|(key, _)| marks::is_mark(key)) {
+        heeded.cut(&["metadata", "annotations"]);
+    }
     let mut manual = Manual::default();
     for other in
         diff::managers(live).into_iter().filter(|other| is_kubectl(&other.name) && other.subresource != "status")

@@ -1,13 +1,13 @@
 //! What a plan would do, reduced to what a reviewer approved. It is the plan file's format, and the way
-//! to tell whether a plan has gone stale. It holds no secret value, and no digest of one.
+//! to tell whether a plan has gone stale. The file holds no secret value, and no digest of one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Action, Change, Plan, body};
-use crate::model::{AppId, Json, ObjectId, Problem, digest};
+use crate::model::{AppId, Json, ObjectId, Problem, digest, listing};
 
 const FORMAT: u64 = 1;
 
@@ -38,19 +38,30 @@ struct Item {
     /// Each field that changes, with a digest of its former value as the diff shows it. The new value is
     /// left out, since the server may choose it afresh in each dry run, as it does a node port.
     fields: BTreeMap<String, String>,
+    /// What a deletion takes with it that is not the app's.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    takes: BTreeSet<String>,
+    /// A digest of those former values as they are, secrets included. It is never saved.
+    #[serde(skip)]
+    real: Option<String>,
 }
 
 impl Outline {
     pub fn of(plan: &Plan, server: &str, authority: &str) -> Self {
         let context = &plan.context;
         let item = |change: &Change, declared: Option<String>| {
-            let fields = change.comparison().changes.into_iter().filter(|field| !field.path.is_empty());
+            let changes = change.comparison().changes;
+            let real = changes.iter().filter_map(|field| field.before_at.as_ref()?.get(change.live.as_deref()?));
+            let real = Some(digest(real.map(Value::to_string).collect::<String>()));
+            let fields = changes.into_iter().filter(|field| !field.path.is_empty());
             Item {
                 app: context.app(change.app).id.clone(),
                 object: change.id.clone(),
                 action: change.action,
                 uid: change.live.as_deref().filter(|_| change.action != Action::Create).map(|live| live.uid().into()),
                 declared,
+                takes: change.takes.clone(),
+                real,
                 fields: fields
                     .map(|field| (field.path, digest(field.before.unwrap_or_default().to_string())))
                     .collect(),
@@ -127,17 +138,25 @@ fn difference(then: Option<&Item>, now: Option<&Item>) -> Option<String> {
     Some(match (then, now) {
         (None, now) => format!("the plan did not have it, and now there is something to {}", now?.action.name()),
         (Some(then), None) => format!("the plan was to {} it, and this run would not", then.action.name()),
-        (Some(then), Some(now)) if then == now => return None,
+        (Some(then), Some(now)) if *now == (Item { real: then.real.clone().or(now.real.clone()), ..then.clone() }) => {
+            return None;
+        }
         (Some(then), Some(now)) if then.action != now.action => {
             format!("the plan was to {} it, and now it would be to {} it", then.action.name(), now.action.name())
         }
         (Some(then), Some(now)) if then.uid != now.uid => "it has been deleted and created again".into(),
         (Some(then), Some(now)) if then.declared != now.declared => "its manifest has changed".into(),
+        (Some(then), Some(now)) if then.takes != now.takes => {
+            format!(
+                "what goes with it differs in {}",
+                listing(then.takes.symmetric_difference(&now.takes), 5).join(", ")
+            )
+        }
+        (Some(then), Some(now)) if then.fields == now.fields => "a hidden value has changed".into(),
         (Some(then), Some(now)) => {
             let differs = |path: &&String| then.fields.get(*path) != now.fields.get(*path);
-            let paths: std::collections::BTreeSet<&String> =
-                then.fields.keys().chain(now.fields.keys()).filter(differs).collect();
-            format!("the change differs at {}", crate::model::listing(paths, 5).join(", "))
+            let paths: BTreeSet<&String> = then.fields.keys().chain(now.fields.keys()).filter(differs).collect();
+            format!("the change differs at {}", listing(paths, 5).join(", "))
         }
     })
 }

@@ -63,6 +63,7 @@ impl Planner {
         for (index, note) in graph.notes() {
             steps[*index].notes.push(note.clone());
         }
+        removal::keep_configuration(view, &steps, &mut removals);
         removal::hold_unmade_moves(&context, &steps, &mut removals);
         let mut warnings = self.request.warnings.clone();
         warnings.extend(self.lost_records(&context, facts));

@@ -1,6 +1,6 @@
 //! Decides what happens to each recorded object that is no longer desired.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde_json::{Value, json};
 
@@ -33,7 +33,6 @@ pub(super) fn decide_all(view: View) -> Result<Vec<Change>, Halt> {
 
     retirement::keep_those_in_use(view, &mut removals)?;
     keep_owners(view, &mut removals)?;
-    keep_configuration(view, &mut removals);
     // A CRD that stays can keep a record, and so a Namespace, in place.
     for kind in [kinds::CRD, kinds::NAMESPACE] {
         let fate = Fate::new(&removals);
@@ -58,19 +57,39 @@ fn keep_owners(view: View, removals: &mut [Change]) -> Result<(), Halt> {
     Ok(())
 }
 
-/// Keeps what the pods of a workload need that is never updated, since its manifest does not speak for it.
-fn keep_configuration(view: View, removals: &mut [Change]) {
+/// Keeps the configuration of each object that stays as it is against its manifest, or without one.
+pub(super) fn keep_configuration(view: View, steps: &[Change], removals: &mut [Change]) {
+    let unwritten = steps.iter().zip(&view.context.desired).filter(|(step, object)| {
+        object.manifest.settings.handling != Handling::Apply || matches!(step.hold, Some(Hold::Guarded(_)))
+    });
+    let unwritten = unwritten.filter_map(|(_, object)| Some((object.id.clone(), view.live(object).ok()??.clone())));
+    let unwanted = removals.iter().filter(|change| change.action == Action::Keep);
+    let unwanted = unwanted.filter_map(|change| Some((change.id.clone(), change.live.clone()?)));
     let mut users = HashMap::<ObjectId, Vec<String>>::new();
-    for object in view.context.desired.iter().filter(|object| object.manifest.settings.handling != Handling::Apply) {
-        for needed in view.live(object).ok().flatten().iter().flat_map(|live| graph::configs_needed(&object.id, live)) {
-            users.entry(needed).or_default().push(object.id.to_string());
-        }
+    for (id, live) in unwritten.chain(unwanted) {
+        needs_of(&id, &live).into_iter().for_each(|needed| users.entry(needed).or_default().push(id.to_string()));
     }
-    for change in removals.iter_mut().filter(|change| change.action == Action::Delete) {
+    for change in removals.iter_mut().filter(|change| change.action == Action::Delete && change.is_active()) {
         if let Some(users) = users.remove(&change.id) {
             *change = kept_for(change.clone(), "it configures", users, "it goes once those no longer refer to it");
         }
     }
+}
+
+/// A custom resource has no known places for references, so any string in its `spec` may name a Secret or a ConfigMap.
+fn needs_of(id: &ObjectId, live: &Value) -> BTreeSet<ObjectId> {
+    let beside = |kind, name: &str| ObjectId::new(kind, &id.namespace, name);
+    let mut needs: BTreeSet<ObjectId> = graph::configs_needed(id, live).into_iter().collect();
+    let account = kinds::pod_template(id.key(), live).map(|pods| pods.text("/spec/serviceAccountName"));
+    needs.extend(account.map(|name| beside(kinds::SERVICE_ACCOUNT, name)));
+    let mut values = if kinds::is_built_in_group(&id.group) { Vec::new() } else { vec![live.at("/spec")] };
+    while let Some(value) = values.pop() {
+        values.extend(value.items("").iter().chain(value.entries("").map(|(_, inner)| inner)));
+        needs.extend(
+            value.as_str().into_iter().flat_map(|name| [beside(kinds::SECRET, name), beside(kinds::CONFIG_MAP, name)]),
+        );
+    }
+    needs
 }
 
 /// An object that moves to another app stays in its former app's record while the move is held back.
@@ -90,7 +109,13 @@ pub fn reconsider(view: View, planned: &Change, removals: &[Change]) -> Result<C
         Action::Delete if planned.action != Action::Delete || uid(&change) != uid(planned) => {
             Ok(kept(change, Hold::Unknown, "it changed after the plan was made", Vec::new()))
         }
-        _ => guard_contents(view, &Fate::new(removals), change),
+        _ => {
+            let change = guard_contents(view, &Fate::new(removals), change)?;
+            Ok(match change.takes.difference(&planned.takes).cloned().collect::<Vec<_>>() {
+                more if more.is_empty() => change,
+                more => kept(change, Hold::Unknown, "it would take more with it than the plan showed", more),
+            })
+        }
     }
 }
 
@@ -141,6 +166,12 @@ fn decide(view: View, app: usize, id: &ObjectId, entry: &Entry, wanted_uids: &Ha
     }
     if request.leave.iter().any(|kind| *kind == id.key()) {
         return Ok(Change { action: Action::Keep, ..change.noting("left as it is") });
+    }
+    if request.prunable.as_ref().is_some_and(|prunable| !prunable.contains(id)) {
+        return Ok(Change {
+            action: Action::Keep,
+            ..change.noting("left as it is: it was there before the failed deploy")
+        });
     }
     if let Some(heir) = context.request.declared_elsewhere.get(id).filter(|_| request.intent == Intent::Deploy) {
         return Ok(kept(change, Hold::Moving, &format!("app {heir} declares it now"), Vec::new()));
@@ -276,7 +307,7 @@ fn guard_contents(view: View, fate: &Fate, change: Change) -> Result<Change, Hal
     } else {
         let mut change = change.noting(format!("takes {others} with it: {}", listing(contents.foreign, 5).join(", ")));
         change.notes.extend(contents.loss.map(|loss| format!("DATA LOSS: {loss}")));
-        change
+        Change { takes: contents.lasting, ..change }
     })
 }
 

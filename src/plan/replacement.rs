@@ -57,6 +57,9 @@ pub(super) fn decide(
         step.notes.push(format!("DATA LOSS: {loss}"));
     }
     step.notes.extend(losses(view, object, live, &body.value));
+    if object.id.key() == kinds::SERVICE {
+        step.notes.push("gets a new address and node ports, unless they are declared or left to others".into());
+    }
     step.unvalidated = validate::replacement(view, &step, object, resource, live, &body.value)?;
     step.write = if step.unvalidated.is_some() { Write::Later } else { Write::Replace(body.value.clone()) };
     Ok(declaring(step, &Body { notes: Vec::new(), ..body }))

@@ -1,6 +1,6 @@
 //! What a command asks for: the apps, their manifests and the flags that affect decisions.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::model::kinds::Kind;
@@ -29,6 +29,8 @@ pub struct AppRequest {
     pub named_after_directory: bool,
     /// Objects of these kinds that exist are neither changed nor pruned.
     pub leave: Vec<Kind>,
+    /// If set, no other object is pruned.
+    pub prunable: Option<BTreeSet<ObjectId>>,
     pub provenance: Provenance,
     /// Kept with the revision, such as `rollback to 3`.
     pub remarks: Vec<String>,
@@ -47,6 +49,7 @@ impl AppRequest {
             manifests,
             named_after_directory: false,
             leave: Vec::new(),
+            prunable: None,
             provenance: Provenance::default(),
             remarks: Vec::new(),
             reason: None,

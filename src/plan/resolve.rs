@@ -79,6 +79,9 @@ pub(super) fn resolve(request: &Request, catalog: &Catalog, records: &[Record]) 
         .map(|service| (service.text("/spec/group"), service.text("/spec/version")))
         .collect();
 
+    let known_kinds = catalog.apis().map(|api| api.kind.as_str()).chain(manifests().map(|it| it.body.text("/kind")));
+    let known_kinds: HashSet<String> = known_kinds.map(str::to_lowercase).collect();
+
     let (mut desired, mut problems) = (Vec::new(), Vec::new());
     for (index, (app, record)) in request.apps.iter().zip(records).enumerate() {
         for manifest in &app.manifests {
@@ -100,7 +103,7 @@ pub(super) fn resolve(request: &Request, catalog: &Catalog, records: &[Record]) 
                     object.id = unscoped;
                 }
             }
-            problems.extend(misspelt_dependencies(&object, &catalog));
+            problems.extend(misspelt_dependencies(&object, &known_kinds, &catalog));
             desired.push(object);
         }
     }
@@ -135,14 +138,18 @@ fn without_duplicates(request: &Request, desired: Vec<Desired>, problems: &mut V
     kept
 }
 
-/// A kind that nobody serves may yet come, but one that is nearly a built-in kind would only wait out the time limit.
-fn misspelt_dependencies<'a>(object: &'a Desired, catalog: &'a Catalog) -> impl Iterator<Item = Problem> + 'a {
+/// A kind that nobody serves may yet come, but one that is a letter from a built-in kind would only wait out the time limit.
+fn misspelt_dependencies<'a>(
+    object: &'a Desired,
+    known: &'a HashSet<String>,
+    catalog: &'a Catalog,
+) -> impl Iterator<Item = Problem> + 'a {
     let ungrouped = object.manifest.settings.depends_on.iter().filter(|reference| reference.group.is_none());
-    let unserved =
-        ungrouped.filter(|reference| !catalog.apis().any(|api| api.kind.eq_ignore_ascii_case(&reference.kind)));
+    let unserved = ungrouped.filter(|reference| !known.contains(&reference.kind.to_lowercase()));
     unserved.filter_map(|Reference { kind, name, .. }| {
         let built_in = catalog.apis().filter(|api| kinds::is_built_in_group(&api.group));
-        let near = nearest(kind, built_in.map(|api| api.kind.as_str()))?;
+        let near = nearest(kind, built_in.map(|api| api.kind.as_str()))
+            .filter(|near| strsim::damerau_levenshtein(&near.to_lowercase(), &kind.to_lowercase()) == 1)?;
         let problem =
             Problem::new(format!("{} depends on {kind} {name}, and the cluster serves no such kind", object.id));
         let hint = format!("did you mean {near}? If its API comes later, name the group too: {kind}.GROUP/{name}");

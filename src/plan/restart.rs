@@ -1,6 +1,8 @@
 //! `restart-on-change`. A ConfigMap or Secret carries a random token that is renewed in the same write
-//! as its content, and its consumers' pod templates carry a digest of such tokens. So a crash cannot
+//! as its content, and its consumers' pod templates carry a digest of each such token. So a crash cannot
 //! lose a restart, and no token says anything about a value.
+
+use std::collections::BTreeMap;
 
 use serde_json::Value;
 
@@ -41,27 +43,31 @@ pub(super) fn stamp_template(
     if !matches!(workload.id.key(), kinds::DEPLOYMENT | kinds::STATEFUL_SET | kinds::DAEMON_SET) {
         return Ok(None);
     }
-    let mut used = graph::configs_used(&workload.id, body);
-    used.sort();
-    used.dedup();
+    let used = graph::configs_used(&workload.id, body);
     let configs = used.iter().filter_map(|id| view.context.wanted(id));
     let tokens = Halt::gather(configs.map(|config| Ok(token(view, config)?.map(|token| (config, token)))))?;
     let tokens: Vec<(&Desired, String)> = tokens.into_iter().flatten().collect();
     let current = live.and_then(|live| live.at("/spec/template").annotation(marks::RESTART_TOKEN));
-    if tokens.is_empty() {
-        // Dropping a token that is no longer needed would roll the workload for nothing.
+    let short = |text: &str| digest(text)[..8].to_owned();
+    let mut followed: BTreeMap<String, String> = (current.unwrap_or_default().split(','))
+        .filter_map(|pair| pair.split_once('.').map(|(source, token)| (source.into(), token.into())))
+        .collect();
+    let before = followed.clone();
+    followed.extend(tokens.iter().map(|(config, token)| (short(&config.id.to_string()), short(token))));
+    if followed == before {
+        // Dropping a token that is no longer needed, or is outside this run, would roll the workload for nothing.
         current.into_iter().for_each(|token| body.put(&TEMPLATE_TOKEN, token.into()));
         return Ok(None);
     }
-    let combined = digest(tokens.iter().map(|(_, token)| token.as_str()).collect::<String>());
-    let rolls = live.is_some() && current != Some(&combined);
-    body.put(&TEMPLATE_TOKEN, combined.into());
+    followed.retain(|source, _| used.iter().any(|id| short(&id.to_string()) == *source));
+    let pairs: Vec<String> = followed.iter().map(|(source, token)| format!("{source}.{token}")).collect();
+    body.put(&TEMPLATE_TOKEN, pairs.join(",").into());
 
     let names = |only_renewed: bool| {
         let chosen = tokens.iter().filter(|(_, token)| !only_renewed || *token == view.options().nonce);
         chosen.map(|(config, _)| format!("{} {}", config.id.kind, config.id.name)).collect::<Vec<_>>().join(", ")
     };
-    Ok(rolls.then(|| match (current, names(true)) {
+    Ok(live.map(|_| match (current, names(true)) {
         (None, _) => format!("restarts once: from now on it follows {}", names(false)),
         (_, renewed) if renewed.is_empty() => format!("restarts: it is behind {}", names(false)),
         (_, renewed) => format!("restarts: {renewed} changed"),

@@ -28,15 +28,16 @@ pub(super) fn gone_for_good(context: &Context, step: &Change, object: &Desired, 
         return Some(spent.noting(format!("does not run: {release} is past this hook")));
     };
     // After a run that succeeded, a Job is unsettled only because of `--wait=false`.
-    let has_run = !recorded.unsettled || context.records[object.app].summary.outcome.is_success();
+    let has_run =
+        !recorded.unsettled || (entry.removes_itself && context.records[object.app].summary.outcome.is_success());
     let has_changed = recorded.declared != digest;
-    if !entry.may_be_gone() || !has_run || (has_changed && !runs_once(object)) {
+    let is_final = runs_once(object) && !recorded.unsettled && !recorded.unseen;
+    if !entry.may_be_gone() || !has_run || (has_changed && !is_final) {
         return None;
     }
     let mut step = gone(Entry { unsettled: false, unseen: entry.unseen || entry.unsettled, ..entry.clone() });
     if entry.unsettled {
-        let how = if entry.removes_itself { " (ttlSecondsAfterFinished)" } else { "" };
-        step.notes.push(format!("it is gone{how}, and nobody waited for its result"));
+        step.notes.push("it is gone (ttlSecondsAfterFinished), and nobody waited for its result".into());
     }
     step.notes.extend(has_changed.then(|| NOT_AGAIN.into()));
     Some(step)

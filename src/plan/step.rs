@@ -10,7 +10,7 @@ use super::ownership::{self, Claim, Standing};
 use super::validate::{self, Verdict};
 use super::{
     Action, Change, Desired, Halt, Hold, View, Write, custom, drift, emptying, explain, firmness, readiness,
-    replacement, runs, takeover,
+    replacement, runs, takeover, withheld,
 };
 use crate::diff;
 use crate::diff::FieldSet;
@@ -189,7 +189,8 @@ fn update(
 
     body.value = custom::without_refused_nulls(view, object, resource, body.value)?;
     let mut first = emptying::patch(view, object, resource, live, &body.value, claim.as_ref())?;
-    let verdict = validate::update(view, object, resource, live, &body.value, claim.as_ref(), first.is_some())?;
+    let verdict = validate::update(view, object, resource, live, &body.value, claim.as_ref(), first.is_some())
+        .map_err(|halt| if staying.is_some() { manual.suspected(halt, live) } else { halt })?;
     step.after = Some(match &verdict {
         Verdict::Valid(tried) => tried.object.clone(),
         _ => validate::predicted(live, &body.value, manager, claim.as_ref()).into(),
@@ -223,6 +224,7 @@ fn update(
     }
 
     step.action = Action::Update;
+    step.sensitive.extend(withheld::strays(&object.manifest, step.after.as_deref()));
     let changed = match (is_untouched, is_as_declared_before) {
         (true, _) => Changed::NotTheObject,
         (false, true) => Changed::OnlyTheObject,

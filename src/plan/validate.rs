@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::ownership::Claim;
 use super::{Action, Change, Desired, Halt, Trial, Tried, Verb, View, custom, explain, prerequisite};
 use crate::diff;
-use crate::model::{Access, Failure, Json, Problem, Resource, kinds};
+use crate::model::{Access, Failure, FieldPath, Json, Problem, Resource, kinds};
 
 /// Where an object is rehearsed while its own namespace does not exist.
 const STAND_IN_NAMESPACE: &str = "default";
@@ -246,6 +246,7 @@ pub(super) fn replacement(
     if step.unvalidated.is_some() {
         return Ok(step.unvalidated.clone());
     }
+    let body = &without_held_ports(object, live, body);
     let trials = [trial(view, object, Verb::Create, resource, body), trial(view, object, Verb::Delete, resource, live)];
     for reply in Halt::gather(trials.iter().map(|trial| view.facts.trial(trial)))? {
         // The name is checked last, so a conflict means that everything else passed.
@@ -258,6 +259,19 @@ pub(super) fn replacement(
         }
     }
     Ok(None)
+}
+
+/// The old Service still holds its node ports while the new one is tried.
+fn without_held_ports(object: &Desired, live: &Value, body: &Arc<Value>) -> Arc<Value> {
+    let paths = ["/spec/ports/*/nodePort", "/spec/healthCheckNodePort"].into_iter().filter_map(FieldPath::parse);
+    let paths: Vec<FieldPath> = paths.filter(|_| object.id.key() == kinds::SERVICE).collect();
+    let held: Vec<&Value> = paths.iter().flat_map(|path| path.expand(live)).filter_map(|path| path.get(live)).collect();
+    let mut tried = body.clone();
+    for path in paths.iter().flat_map(|path| path.expand(body)) {
+        let port = path.get_mut(Arc::make_mut(&mut tried)).filter(|port| held.contains(&&**port));
+        port.into_iter().for_each(|port| *port = 0.into());
+    }
+    tried
 }
 
 fn judge(view: View, object: &Desired, reply: &Result<Tried, Failure>) -> Result<Verdict, Halt> {

@@ -1,8 +1,27 @@
-//! Manifests whose secret fields a revision may not hold: blanked for storing, and filled from the live object for a rollback.
+//! A manifest's secret fields: found again in the server's object, blanked for a revision, and filled for a rollback.
 
 use serde_json::Value;
 
 use crate::model::{FieldPath, Json, Manifest, Segment, marks};
+
+/// Where else the secret values are in the server's object, as after a webhook has added to a list without names.
+pub(super) fn strays(manifest: &Manifest, object: Option<&Value>) -> Vec<FieldPath> {
+    let Some(object) = object else { return Vec::new() };
+    let is_displaced = |path: &&FieldPath| {
+        let value = |of| path.expand(of).first().and_then(|place| place.get(of));
+        value(&manifest.body) != value(object)
+    };
+    let anywhere = |segment: &Segment| match segment {
+        Segment::Key(key) if key.parse::<usize>().is_ok() => Segment::Every,
+        other => other.clone(),
+    };
+    manifest
+        .sensitive
+        .iter()
+        .filter(is_displaced)
+        .map(|path| FieldPath(path.0.iter().map(anywhere).collect()))
+        .collect()
+}
 
 pub fn blanked(manifest: &Manifest) -> Manifest {
     let mut blanked = manifest.clone();
@@ -24,18 +43,35 @@ pub fn fill(manifest: &mut Manifest, live: &Value) -> Vec<FieldPath> {
     blanks
 }
 
-/// Where the field at `path` in `stored` is in `live`. A list's item is found by its name, if it has one.
+/// Where the field at `path` in `stored` is in `live`. A list's item is found by its name. Without one, it and the
+/// item before it, such as its flag, must be as they were.
 fn counterpart(path: &FieldPath, stored: &Value, live: &Value) -> Option<FieldPath> {
     let (mut from, mut to) = (FieldPath::default(), FieldPath::default());
     for segment in &path.0 {
         let Segment::Key(key) = segment else { return None };
+        let (was, is) = (from.get(stored)?.items(""), to.get(live)?.as_array());
         from = from.child(key);
-        to = match (to.get(live)?.as_array(), from.get(stored)?.text("/name")) {
-            (None, _) | (_, "") => to.child(key),
+        to = match (is, from.get(stored)?.text("/name")) {
+            (None, _) => to.child(key),
+            (Some(items), "") => {
+                let index: usize = key.parse().ok()?;
+                let mut near = index.saturating_sub(1)..=index;
+                near.all(|at| items.get(at).is_some_and(|item| fits(&was[at], item))).then(|| to.child(key))?
+            }
             (Some(items), name) => to.child(items.iter().position(|item| item.text("/name") == name)?),
         };
     }
     Some(to)
+}
+
+/// Whether `live` has all that `stored` has, apart from its blanks.
+fn fits(stored: &Value, live: &Value) -> bool {
+    match stored {
+        Value::Null => true,
+        Value::Object(fields) => fields.iter().all(|(key, inner)| fits(inner, &live[key])),
+        Value::Array(items) => items.iter().enumerate().all(|(index, item)| fits(item, &live[index])),
+        _ => stored == live,
+    }
 }
 
 #[cfg(test)]
@@ -44,6 +80,19 @@ mod tests {
 
     use super::*;
     use crate::manifest::parse_values;
+
+    #[test]
+    fn secrets_in_a_list_without_names_are_neither_swapped_nor_lost_sight_of() {
+        let origin = parse_values("a.yaml", b"a: b").unwrap().remove(0).1;
+        let sensitive: Vec<_> = ["/args/1", "/args/3"].into_iter().filter_map(FieldPath::parse).collect();
+        let body = json!({"args": ["--password", "one", "--key", "two"]});
+        let manifest = Manifest { sensitive: sensitive.clone(), ..Manifest::new(body, origin) };
+        let mut live = json!({"args": ["--key", "two", "--password", "one"]});
+        live.put(&["metadata", "annotations", marks::SENSITIVE], json!(sensitive).to_string().into());
+        assert_eq!(fill(&mut blanked(&manifest), &live), sensitive);
+        assert_eq!(strays(&manifest, Some(&manifest.body)), []);
+        assert_eq!(strays(&manifest, Some(&live))[0].to_string(), "/args/*");
+    }
 
     #[test]
     fn a_blank_is_filled_only_from_a_secret_of_the_same_name() {

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{Desired, Halt, View, takeover};
 use crate::model::{FieldPath, Json, ObjectId, Segment, Selection, kinds};
-use crate::{diff, graph};
+use crate::{diff, graph, manifest};
 
 const REPLICAS: [&str; 2] = ["spec", "replicas"];
 
@@ -32,9 +32,7 @@ pub(super) fn leave_to_others(
     paths.extend(injected_bundles(object, body));
 
     let ours = LazyCell::new(|| diff::fields_of(live, &view.context.managers[object.app]));
-    // The server refuses a new Job with the selector and labels that it gave to the old one.
-    let is_carried = |field: &FieldPath| object.id.key() != kinds::JOB || field.get(&object.manifest.body).is_some();
-    let must_repeat = |field: &FieldPath| if replaces { is_carried(field) } else { ours.covers(live, field) };
+    let must_repeat = |field: &FieldPath| replaces || ours.covers(live, field);
     // Nobody will own it after this apply. The deployers that a takeover retires do not count.
     let is_ownerless = |field: &FieldPath| {
         let mut others = diff::managers(live).into_iter().filter(|other| !takeover::fields::is_deployer(other, live));
@@ -44,7 +42,8 @@ pub(super) fn leave_to_others(
     match (body.int("/spec/replicas"), live.int("/spec/replicas")) {
         (Some(declared), Some(running)) if declared != running && !paths.contains(&replicas) => {
             if let Some(autoscaler) = autoscaler(view, object)? {
-                notes.push(format!("replicas are left to HorizontalPodAutoscaler {autoscaler} ({running} now)"));
+                let idle = if running == 0 { ", at which it does not scale; `kubectl scale` starts it" } else { "" };
+                notes.push(format!("replicas are left to HorizontalPodAutoscaler {autoscaler} ({running} now{idle})"));
                 paths.push(replicas);
             }
         }
@@ -65,7 +64,19 @@ pub(super) fn leave_to_others(
         walk.leave(&path.0, body, live, &FieldPath::default(), false);
         pinned |= walk.pinned;
     }
+    if replaces && object.id.key() == kinds::JOB && !body.flag("/spec/manualSelector") {
+        forget_identity(body);
+    }
     Ok(pinned)
+}
+
+/// The server refuses a new Job with the selector and labels that it gave to the old one.
+fn forget_identity(job: &mut Value) {
+    job.cut(&["spec", "selector"]);
+    for label in ["controller-uid", "batch.kubernetes.io/controller-uid"] {
+        job.cut(&["metadata", "labels", label]);
+        job.cut(&["spec", "template", "metadata", "labels", label]);
+    }
 }
 
 /// Where objects of this kind hold CA bundles.
@@ -104,8 +115,8 @@ fn autoscaler(view: View, workload: &Desired) -> Result<Option<String>, Halt> {
         let id = ObjectId::of(scaler);
         // One of this run's own is about to be pruned or pointed elsewhere.
         let is_recorded = context.records.iter().any(|record| record.entries.contains_key(&id));
-        let goes = is_recorded
-            && (context.wanted(&id).is_some() || view.options().disables(&[super::Stage::Delete]).is_none());
+        let is_pruned = view.options().disables(&[super::Stage::Delete]).is_none() && !manifest::keeps(scaler);
+        let goes = is_recorded && (context.wanted(&id).is_some() || is_pruned);
         !goes && graph::autoscaler_target(&id, scaler).as_ref() == Some(&workload.id)
     });
     Ok(found.map(|scaler| scaler.name().into()))
@@ -182,7 +193,9 @@ impl Walk<'_> {
                 let must_repeat = |field: &FieldPath| (self.must_repeat)(field) || (self.is_ownerless)(field);
                 let mut within = Walk { must_repeat: &must_repeat, ..*self };
                 for (key, inner) in current.iter().filter(|(key, _)| selects(key)) {
-                    if !declared.contains_key(key) {
+                    // To drop any other map, such as a probe, is to want all of it gone, unless kapp's rules say otherwise.
+                    let is_free_form = ["data", "binaryData", "labels", "annotations"].contains(&key.as_str());
+                    if !declared.contains_key(key) && (is_free_form || !matches!(self.rule, Rule::Ignore)) {
                         let mut value = Value::Object(Default::default());
                         within.leave(rest, &mut value, inner, &at.child(key), in_list);
                         let is_needed = value.entries("").next().is_some();

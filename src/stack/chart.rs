@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use super::render::{Renderer, is_open, placed};
 use super::vars::Vars;
 use crate::manifest::{self, Loaded, Reader};
-use crate::model::{FieldPath, Json, Problem, Problems};
+use crate::model::{FieldPath, Json, Problem, Problems, Segment};
 use crate::programs::helm::{self, Release};
 use crate::source;
 use crate::stack::App;
@@ -71,6 +71,20 @@ pub fn read(
                 loaded.warnings.push(Problem::new(message).detail(why).at(&renderer.stack.at(&field)));
             }
             secret_fields(&manifest.body, twin, &spellings, FieldPath::default(), &mut manifest.sensitive);
+            // Paths are shown and stored. A key that the twin has too matches only by chance.
+            let is_secret = |key: &String| spellings.iter().any(|spelling| key.contains(spelling));
+            let is_keyed = |path: &FieldPath| {
+                let has_secret_key =
+                    path.0.iter().any(|segment| matches!(segment, Segment::Key(key) if is_secret(key)));
+                has_secret_key && twin.is_none_or(|twin| path.get(twin).is_none())
+            };
+            if manifest.sensitive.iter().any(is_keyed) {
+                let problem = Problem::new(format!(
+                    "{}: a `fromEnv` var is a secret, and the chart makes a key of it",
+                    manifest.id()
+                ));
+                return Err(problem.at(&renderer.stack.at(&field)).hint("use a plain var there").into());
+            }
         }
     }
     Ok((loaded, values.unmet))

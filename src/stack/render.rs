@@ -109,6 +109,9 @@ impl<'a> Renderer<'a> {
             false => self.read(app)?,
         };
         Problems::unless(manifests.iter().filter_map(secret_in_the_open).collect(), ())?;
+        for Manifest { body, sensitive, .. } in &mut manifests {
+            *sensitive = sensitive.iter().map(|path| path.by_name(body, sensitive)).collect();
+        }
         let declares_it =
             |manifest: &Manifest| manifest.api().key() == kinds::NAMESPACE && manifest.body.name() == namespace;
         // An app with no objects is left empty, for the guard against that to see.

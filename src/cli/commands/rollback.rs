@@ -1,5 +1,7 @@
 //! `rollback`, by request or after a failed deploy: an ordinary plan whose input is an earlier revision.
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
 
 use crate::cli::args::{ApplyFlags, Included, PlanFlags, RollbackArgs};
@@ -9,8 +11,8 @@ use crate::cli::render::json;
 use crate::cli::{Ui, rollout};
 use crate::engine::{self, Approval, Report, Rollback};
 use crate::model::record::Outcome;
-use crate::model::{AppId, Problem, Problems};
-use crate::plan::Request;
+use crate::model::{AppId, ObjectId, Problem, Problems};
+use crate::plan::{Action, Guard, Request};
 
 pub async fn rollback(ui: &Ui, args: RollbackArgs) -> anyhow::Result<Exit> {
     let target = connect::open(ui, args.planning.timeout).await?;
@@ -71,12 +73,17 @@ pub async fn after_failure(ui: &Ui, target: &Target, report: &mut Report, planni
         return;
     }
     let suggests_no_rollback = |hint: &String| !hint.starts_with("`kswell rollback");
-    last.hints.retain(suggests_no_rollback);
+    last.hints.retain(|hint| suggests_no_rollback(hint) && hint != engine::NOTHING_PRUNED);
     ui.printer.notice(&format!("the deploy failed: {}", last.message));
     let rolling_back = async {
         let mut request = prepare(ui, target, &apps, &Rollback::default(), planning, apply).await?;
         // Going on with a takeover would prune whatever of the old tool's the earlier revision lacks.
         request.options.adopt = false;
+        // Nobody has seen this plan, so it deletes only what the failed run created, and lifts no guard for that but one.
+        request.options.allowed = vec![Guard::MassDelete];
+        let created = report.plan.steps.iter().filter(|step| step.action == Action::Create);
+        let created: BTreeSet<ObjectId> = created.map(|step| step.id.clone()).collect();
+        request.apps.iter_mut().for_each(|app| app.prunable = Some(created.clone()));
         let planned = engine::plan(&target.session, request.into()).await?;
         rollout::present(ui, target, &planned, planning, false);
         let rolled_back = rollout::perform(ui, target, planned, Approval::Any, &apply.settings()).await;

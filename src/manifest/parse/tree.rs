@@ -80,6 +80,8 @@ struct Builder<'a> {
     open: Vec<Open>,
     anchors: HashMap<usize, Node>,
     item_lines: Vec<usize>,
+    /// The document's own keys that have come twice.
+    repeated: BTreeSet<String>,
 }
 
 const NOT_A_KEY: Cause = Cause::Meaning("a key must be a string, a number or a boolean");
@@ -87,7 +89,8 @@ const NOT_A_KEY: Cause = Cause::Meaning("a key must be a string, a number or a b
 /// The piece's documents and warnings.
 pub fn build(piece: &Piece, file: &Origin, budget: &mut Budget) -> Result<Parsed, Fault> {
     let parsed = Parsed::default();
-    let mut builder = Builder { file, budget, parsed, open: vec![], anchors: HashMap::new(), item_lines: vec![] };
+    let (open, anchors, item_lines, repeated) = Default::default();
+    let mut builder = Builder { file, budget, parsed, open, anchors, item_lines, repeated };
     for event in events(piece.text) {
         let (event, span) =
             event.map_err(|error| Fault { line: error.marker().line(), cause: Cause::Syntax(error.kind().clone()) })?;
@@ -111,6 +114,13 @@ impl Builder<'_> {
             }
             (Event::Scalar(text, style, anchor, tag), _) => {
                 let bytes = SCALAR_BYTES + text.len();
+                if tag.as_deref().is_some_and(|tag| !tag.is_yaml_core_schema()) {
+                    let warning =
+                        Problem::new("a word that starts with `!` is a YAML tag, and is not part of the value");
+                    self.parsed
+                        .warnings
+                        .push(warning.at(&self.file.at_line(line)).hint("if it is meant to be, quote the value"));
+                }
                 let value = scalar::resolve(text, style, tag.as_deref()).map_err(Cause::Meaning)?;
                 self.place(Node { value, bytes, height: 0 }, anchor, line)
             }
@@ -146,7 +156,9 @@ impl Builder<'_> {
         if matches!(self.open.as_slice(), [Open { key: Some(Key::Name(key, _)), .. }, _] if key == "items") {
             self.item_lines.push(line);
         }
+        let is_in_document = self.open.len() == 1;
         let Some(parent) = self.open.last_mut() else {
+            self.repeated.clear();
             let item_lines = std::mem::take(&mut self.item_lines);
             if !node.value.is_null() {
                 self.parsed.documents.push(Document { value: node.value, origin: self.file.at_line(line), item_lines });
@@ -161,6 +173,11 @@ impl Builder<'_> {
             (Value::Object(map), Some(Key::Name(key, line))) => {
                 parent.node.bytes += SCALAR_BYTES + key.len();
                 if !parent.merged.remove(&key) && map.contains_key(&key) {
+                    self.repeated.extend(is_in_document.then(|| key.clone()));
+                    // The last values would win, and the first object would be pruned.
+                    if self.repeated.contains("kind") && self.repeated.contains("metadata") {
+                        return Err(Cause::Meaning("two objects with no `---` line between them"));
+                    }
                     let warning = Problem::new(format!("the key {key:?} is repeated, and its last value is used"));
                     let hint = "remove one; between two objects, add a `---` line";
                     self.parsed.warnings.push(warning.at(&self.file.at_line(line)).hint(hint));

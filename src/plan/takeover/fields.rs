@@ -10,8 +10,16 @@ use crate::plan::{Context, Desired, yielding};
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// Managers that stand for a whole manifest, rather than for a controller or an edit.
-const DEPLOYERS: &[&str] =
-    &["kubectl", "kubectl-client-side-apply", "kubectl-last-applied", "before-first-apply", "helm", "kapp"];
+const DEPLOYERS: &[&str] = &[
+    "kubectl",
+    "kubectl-create",
+    "kubectl-replace",
+    "kubectl-client-side-apply",
+    "kubectl-last-applied",
+    "before-first-apply",
+    "helm",
+    "kapp",
+];
 /// A manager is named after its program, so a tool is also known by the annotation that it writes.
 const SIGNATURES: [&str; 3] = [LAST_APPLIED, kapp::IDENTITY, helm::RELEASE_NAME];
 

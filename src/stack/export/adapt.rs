@@ -39,6 +39,12 @@ const LIMITS: &[Limit] = &[
         |it| it.id.key() == kinds::JOB && it.manifest.body.int("/spec/ttlSecondsAfterFinished").is_some(),
         "a Job that removes itself: the controller runs it again whenever it is gone",
     ),
+    (&[Flux], |it| it.manifest.settings.once, "a Helm install hook: Flux runs it if it is not in the cluster"),
+    (
+        &[ArgoCd],
+        |it| it.manifest.settings.once,
+        "a Helm install hook: Argo CD runs it if it is not in the cluster, or changes",
+    ),
     (
         &[Flux],
         |it| !it.manifest.settings.ignore_fields.is_empty(),
@@ -73,6 +79,11 @@ fn policy(object: &Desired) -> Replace {
     if is_barred { Replace::Never } else { object.manifest.settings.replace.unwrap_or(of_kind) }
 }
 
+/// Flux is told never to update it.
+pub fn is_only_created(object: &Desired) -> bool {
+    object.manifest.settings.handling == Handling::CreateOnly || object.manifest.settings.once
+}
+
 pub fn all(contents: &Contents, controller: Controller, export: &mut Export) {
     let graph = &contents.graph;
     for (node, object) in contents.desired.iter().enumerate().filter(|(_, it)| !super::holds_secret(it)) {
@@ -103,9 +114,9 @@ pub fn all(contents: &Contents, controller: Controller, export: &mut Export) {
         match controller {
             Flux => {
                 remove_fields(body, &object.manifest.settings.ignore_fields);
-                let creates_only = object.manifest.settings.handling == Handling::CreateOnly;
+                let creates_only = is_only_created(object);
                 annotations.extend(keeps.then(|| (FLUX_PRUNE, "disabled".into())));
-                annotations.extend(replaces.then(|| (FLUX_FORCE, "enabled".into())));
+                annotations.extend((replaces && !creates_only).then(|| (FLUX_FORCE, "enabled".into())));
                 annotations.extend(creates_only.then(|| (FLUX_SSA, "IfNotPresent".into())));
             }
             ArgoCd => {

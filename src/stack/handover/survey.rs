@@ -6,8 +6,8 @@ use super::{Address, Handover, fields};
 use crate::cluster::Cluster;
 use crate::model::custody::Controller;
 use crate::model::record::Record;
-use crate::model::{Api, Catalog, Handling, Json, Problem, listing, marks};
-use crate::stack::export::{Exported, remove_fields};
+use crate::model::{Api, Catalog, Json, Problem, listing, marks};
+use crate::stack::export::{Exported, is_only_created, remove_fields};
 
 /// An object that the controller is to take.
 pub(super) struct Member {
@@ -38,7 +38,8 @@ impl Handover<'_> {
             return Err(undeployed("is in the export, but not deployed"));
         }
         let live = match address.read(cluster).await? {
-            _ if entry.is_some_and(|entry| entry.may_be_gone()) => return Ok(None),
+            _ if entry.is_some_and(|entry| entry.removes_itself) => return Ok(None),
+            None if entry.is_some_and(|entry| entry.may_be_gone()) => return Ok(None),
             Some(live) if !live.is_terminating() => live,
             _ => return Err(undeployed("is missing from the cluster")),
         };
@@ -50,7 +51,7 @@ impl Handover<'_> {
                 .at(&object.manifest.origin)
                 .hint("take it out of that controller's care first, or the two would undo each other"));
         }
-        if controller == Controller::Flux && object.manifest.settings.handling == Handling::CreateOnly {
+        if controller == Controller::Flux && is_only_created(object) {
             return Ok(None);
         }
         let mut body = exported.body.clone();

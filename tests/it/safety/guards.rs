@@ -265,6 +265,7 @@ fn a_partial_deploy_that_changes_nothing_writes_nothing_and_raises_no_guard() {
 fn a_misspelt_dependency_is_refused_and_a_half_deployed_app_is_not_called_healthy() {
     let world = World::shared();
     let input = |target| [config("first", "1"), annotated(config("second", "1"), "kswell.dev/depends-on", target)];
+    world.declare("app", &input("Release/web")).kswell("diff app").succeeds();
     world
         .declare("app", &input("Deploymnt/web"))
         .kswell("deploy -y app")
@@ -279,4 +280,64 @@ fn a_misspelt_dependency_is_refused_and_a_half_deployed_app_is_not_called_health
         .succeeds()
         .says("1 object ready, but the last run did not succeed")
         .never_says("healthy");
+}
+
+#[test]
+fn an_automatic_rollback_deletes_only_what_the_failed_run_created() {
+    let world = World::shared();
+    world.install("app", &[config("first", "1"), config("old", "1")]);
+    world
+        .declare("app", &[config("first", "1"), config("later", "1")])
+        .kswell("deploy -y --disable delete app")
+        .succeeds();
+    world.api().create(&config("adopted", "1"));
+    let never_ready = annotated(config("new", "1"), "kswell.dev/ready-when", "condition=Never");
+    world.declare("app", &[config("first", "2"), config("later", "1"), config("adopted", "1"), never_ready]);
+    world.kswell("deploy -y --adopt --rollback-on-failure --timeout 5s app").fails_with(1).says("was rolled back");
+    assert_eq!(["later", "adopted", "new"].map(|name| world.api().exists("ConfigMap", name)), [true, true, false]);
+    assert_eq!(world.config_value("first"), "1");
+}
+
+#[test]
+fn a_database_that_a_guard_keeps_keeps_its_secret() {
+    let world = World::shared();
+    let database = |secret: &str, size: &str| {
+        let container = json!({"name": "main", "image": "db:1", "envFrom": [{"secretRef": {"name": secret}}]});
+        let spec = json!({
+            "selector": {"matchLabels": {"a": "b"}},
+            "template": {"metadata": {"labels": {"a": "b"}}, "spec": {"containers": [container]}},
+            "persistentVolumeClaimRetentionPolicy": {"whenDeleted": "Delete"},
+            "volumeClaimTemplates": [with(claim("data"), "spec.resources.requests.storage", size)],
+        });
+        let set = annotated(
+            object("apps/v1", "StatefulSet", "db", json!({"spec": spec})),
+            "kswell.dev/replace",
+            "if-immutable",
+        );
+        vec![set, object("v1", "Secret", secret, json!({}))]
+    };
+    world.install("app", &database("first", "1Gi"));
+    for input in [database("second", "2Gi"), vec![config("rest", "1")]] {
+        world.install("app", &input).says("Secret $NS/first is kept: it configures what is still wanted");
+        assert!(world.is_standing("Secret", "first"));
+    }
+}
+
+#[test]
+fn a_plan_covers_what_a_namespace_takes_with_it_and_the_values_that_it_hides() {
+    let world = World::shared();
+    let secret = |value| object("v1", "Secret", "login", json!({"stringData": {"password": value}}));
+    world.install("app", &[namespace("$NS-a"), secret("one")]);
+    world.declare("app", &[secret("one")]).kswell("diff --allow cascade --out plan.json app").succeeds();
+    world.api().create(&config("$NS-a/theirs", "1"));
+    let stale = world.kswell("deploy --allow cascade --plan plan.json app").fails_with(1);
+    stale.says("what goes with it differs in ConfigMap $NS-a/theirs");
+    let late = || drop(world.api().create(&config("$NS-a/late", "1")));
+    racing(&world, "deploy -y --allow cascade app", writes_to("/kswell.app"), late).says("would take more with it");
+    assert!(world.is_standing("Namespace", "$NS-a"));
+
+    let mut run = world.declare("app", &[secret("two")]).command("deploy app").terminal().spawn();
+    run.wait_for("Make 1 change");
+    world.api().patch("Secret", "login", json!({"stringData": {"password": "rotated"}}));
+    run.types("y\n").wait().fails_with(1).says("a hidden value has changed");
 }

@@ -40,3 +40,13 @@ fn text_from_manifests_events_and_logs_cannot_inject_escapes() {
     world.api().create(&object("v1", "Event", "trap", event));
     is_harmless(world.kswell("status -a app"));
 }
+
+#[test]
+fn slips_that_would_prune_an_object_or_spoil_a_password_are_named() {
+    let world = World::offline();
+    let graph = |text: &str| world.write("app/a.yaml", text).kswell("graph app").never_says("Hunter2");
+    let secret = |data| format!("apiVersion: v1\nkind: Secret\nmetadata: {{name: a}}\nstringData: {data}\n");
+    graph(&secret("{}").repeat(2)).fails_with(1).says("no `---` line between them").says("app/a.yaml:7");
+    graph(&secret("\n  password: !Hunter2")).succeeds().says("is a YAML tag").says("app/a.yaml:5");
+    graph(&secret("{password:Hunter2}")).fails_with(1).says("missing space");
+}

@@ -96,6 +96,8 @@ fn a_secret_var_is_not_printed_by_a_move_an_error_or_a_chart() {
     let picky = r#"{{ .Values.pw | upper }}{{ if not (hasPrefix "Sup" .Values.pw) }}{{ fail "no" }}{{ end }}"#;
     world.write("chart/templates/c.yaml", format!("{head}{picky}"));
     diff(SECRET).succeeds().says("all of its values are hidden").never_says(&SECRET.to_uppercase());
+    world.write("chart/templates/c.yaml", format!("{head}x\n  {{{{ .Values.pw }}}}: admin"));
+    diff(SECRET).fails_with(1).says("the chart makes a key of it").never_says(SECRET);
     world.write("chart/templates/c.yaml", format!("{head}{{{{ .Values.pw }}}}"));
     diff("*Sup3rS3cret").fails_with(1).says("fails with the value of a `fromEnv` var").never_says(SECRET);
 }
@@ -170,14 +172,21 @@ fn a_rollback_restores_all_but_the_secrets_of_another_namespace_or_refuses() {
             json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": secret}}).to_string(),
         );
         world.write("web/c.yaml", config_map(&format!("conf-{edition}"), "x"));
-        with_apps(&world, "web: {path: web, namespace: $NS}").command(DEPLOY).env("PW", password).run().succeeds();
+        with_apps(&world, "web: {path: web, namespace: $NS}").command(DEPLOY).env("PW", password).run().succeeds()
     };
     let rollback = || world.kswell("rollback -y --context c -a web -n $NS-records").never_says(SECRET);
     let container = || api.get("Deployment", "web")["spec"]["template"]["spec"]["containers"][0].clone();
     deploy(1, "key-1", "first");
-    deploy(2, "key-1", SECRET);
+    // It goes before the secret one.
+    let mut live = api.get("Deployment", "web");
+    live["spec"]["template"]["spec"]["containers"][0]["env"]
+        .as_array_mut()
+        .unwrap()
+        .insert(0, json!({"name": "DEBUG", "value": "1"}));
+    api.patch("Deployment", "web", json!({"spec": live["spec"]}));
+    deploy(2, "key-1", SECRET).says("hidden, changed").never_says(SECRET).never_says("first");
     rollback().succeeds().says("Deployment $NS/web keeps the values of its secret fields");
-    assert_eq!((&container()["image"], &container()["env"][0]["value"]), (&json!("web:1"), &json!(SECRET)));
+    assert_eq!((&container()["image"], &container()["env"][1]["value"]), (&json!("web:1"), &json!(SECRET)));
     assert!(api.exists("ConfigMap", "conf-1") && !api.exists("ConfigMap", "conf-2"));
     for revision in api.in_namespace(&world.expand("$NS-records")).select("Secret", "kswell.dev/revision") {
         let packed = BASE64_STANDARD.decode(revision["data"]["manifests"].as_str().unwrap()).unwrap();

@@ -132,6 +132,16 @@ fn hooks_that_helm_has_run_do_not_run_again_and_install_hooks_never_do() {
 }
 
 #[test]
+fn an_install_hook_that_nobody_saw_succeed_runs_again() {
+    let world = World::shared();
+    world.write("shop/seed.yaml", hook("seed", "post-install", "hook-succeeded", "tool:1"));
+    world.kswell("deploy -y --wait=false shop").succeeds();
+    world.api().delete("Job", "seed");
+    world.api().wait_until_gone("Job", "seed");
+    world.kswell("deploy -y shop").succeeds().says("1 created");
+}
+
+#[test]
 fn a_takeover_warns_of_hooks_that_it_runs_and_of_a_release_that_outlives_a_failure() {
     let Some(helm) = tools().helm3() else { return };
     let world = World::shared();

@@ -292,3 +292,52 @@ fn a_replacement_keeps_what_is_left_to_others_and_names_what_it_loses() {
     assert_eq!(api.get("Deployment", "web")["spec"]["replicas"], 3);
     assert_at_rest(&world, "app");
 }
+
+#[test]
+fn what_is_left_to_others_does_not_stand_in_the_way() {
+    let world = World::shared();
+    let left = |manifest: &str, path: &str, more: &str| {
+        annotated(manifest, &format!("kswell.dev/ignore-fields: '{path}'{more}"))
+    };
+    let service = core("Service", "web", "spec: {type: NodePort, selector: {a: one}, ports: [{port: 80}]}");
+    let pods =
+        "{metadata: {labels: {a: b}}, spec: {restartPolicy: Never, containers: [{name: main, image: 'job:one'}]}}";
+    let job = format!("apiVersion: batch/v1\nkind: Job\nmetadata:\n  name: once\nspec: {{template: {pods}}}");
+    let probe = "          livenessProbe: {tcpSocket: {port: 80}}\n";
+    world.write("app/service.yaml", left(&service, "/spec/ports/*/nodePort", ", kswell.dev/replace: always"));
+    world.write("app/job.yaml", left(&job, "/spec/template/metadata/labels", ""));
+    world.write(
+        "app/web.yaml",
+        left(&format!("{WEB}{probe}"), "/spec/template/spec/containers/*/livenessProbe/timeoutSeconds", ""),
+    );
+    deploy(&world);
+    let ports = || world.api().get("Service", "web")["spec"]["ports"].clone();
+    let before = ports();
+
+    ["app/service.yaml", "app/job.yaml"].iter().for_each(|file| edit(&world, file, "one", "two"));
+    edit(&world, "app/web.yaml", probe, "");
+    deploy(&world).says("2 to replace");
+    assert_eq!((ports(), container(&world.api().get("Deployment", "web")).get("livenessProbe")), (before, None));
+    assert_at_rest(&world, "app");
+}
+
+#[test]
+fn an_object_from_kubectl_create_is_adopted_whole_and_a_keep_by_hand_is_not_reverted() {
+    let world = World::shared();
+    let probed = format!("{WEB}          readinessProbe: {{httpGet: {{port: 80}}}}\n");
+    world.api().as_manager("kubectl-create").create(&serde_yaml::from_str(&probed).unwrap());
+    world.write("app/web.yaml", probed).kswell("deploy -y --adopt app").succeeds();
+    assert_eq!(world.api().list("ReplicaSet").len(), 1);
+    let keep = json!({"metadata": {"annotations": {"kswell.dev/keep": "true"}}});
+    world.api().as_manager("kubectl-annotate").patch("Deployment", "web", keep);
+    deploy(world.write("app/web.yaml", WEB)).never_says("by hand");
+    world.kswell("diff --exit-code --revert-manual app").succeeds();
+
+    let clash = json!([{"name": "main", "image": "web:1", "env": [{"name": "MODE", "valueFrom": {"fieldRef": {"fieldPath": "metadata.name"}}}]}]);
+    world.api().as_manager("kubectl-edit").patch(
+        "Deployment",
+        "web",
+        json!({"spec": {"template": {"spec": {"containers": clash}}}}),
+    );
+    world.kswell(DIFF).fails_with(1).says("may clash with what kubectl-edit added by hand");
+}

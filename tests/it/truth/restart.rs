@@ -80,3 +80,24 @@ fn the_token_does_not_follow_from_a_secrets_value() {
         assert_ne!(template(&world, "logs-in"), first);
     }
 }
+
+#[test]
+fn a_source_that_leaves_the_run_or_loses_its_annotation_rolls_nothing() {
+    let world = deployed();
+    edit(
+        &world,
+        "app/logs-in.yaml",
+        "          env:",
+        "          envFrom: [{configMapRef: {name: settings}}]\n          env:",
+    );
+    deploy(&world);
+    let both = template(&world, "logs-in");
+    world
+        .kswell("deploy -y --disable delete -a app app/logs-in.yaml app/settings.yaml")
+        .succeeds()
+        .never_says("restarts");
+    edit(&world, "app/login.yaml", RESTART, "");
+    assert_eq!((rolled(&world), template(&world, "logs-in")), (vec![], both));
+    edit(&world, "app/settings.yaml", "one", "uno");
+    assert_eq!(rolled(&world), ["mounts", "imports", "logs-in"]);
+}

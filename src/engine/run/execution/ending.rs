@@ -121,7 +121,7 @@ impl Execution<'_> {
             .last_mut()
             .into_iter()
             .filter(|_| unpruned)
-            .for_each(|problem| problem.hints.push("nothing was pruned".into()));
+            .for_each(|problem| problem.hints.push(crate::engine::NOTHING_PRUNED.into()));
         problems
     }
 
