@@ -67,8 +67,10 @@ pub(super) async fn acquire(
     let cluster = &session.cluster;
     let mut wanted = store::state_object(&leases(), app, store::name_of(app), "lock");
     let refused = |failure: Failure| {
-        Problem::new(format!("cannot lock app {app}: {failure}"))
-            .hint("kswell needs to write Leases in the app's namespace")
+        Problem::new(format!("cannot lock app {app}: {failure}")).hint(match failure.webhook() {
+            Some(_) => "that webhook intercepts Leases: repair it, or delete its configuration with kubectl",
+            None => "kswell needs to write Leases in the app's namespace",
+        })
     };
     let mut seen: Option<(Value, Instant)> = None;
     let mut waited = false;

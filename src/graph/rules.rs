@@ -39,6 +39,9 @@ const fn rule(
     Rule { strength, until, reasons, earlier }
 }
 
+/// Keeps the edges from growing with claims times volumes.
+const MOST_FREE_VOLUMES: usize = 32;
+
 const RULES: &[Rule] = &[
     rule(Need, Ready, ("is in it", "holds it"), namespace),
     rule(Need, Ready, ("is defined by it", "defines it"), definition),
@@ -177,7 +180,7 @@ fn ingress_class(index: &Index, at: usize) -> Vec<usize> {
     Vec::from_iter(name.and_then(|name| class(index, kinds::INGRESS_CLASS, name, mark)))
 }
 
-/// The volume that a claim names, or else one that is reserved for it.
+/// The volume that a claim names, or else one that is reserved for it, or else the free ones of its class.
 fn volume(index: &Index, at: usize) -> Vec<usize> {
     if index.kind(at) != CLAIM {
         return Vec::new();
@@ -190,7 +193,15 @@ fn volume(index: &Index, at: usize) -> Vec<usize> {
         let holder = index.body(volume).at("/spec/claimRef");
         holder.text("/name") == id.name && holder.text("/namespace") == id.namespace
     };
-    index.of_kind(kinds::VOLUME).iter().copied().filter(is_reserved).collect()
+    let is_free = |&volume: &usize| {
+        let spec = index.body(volume).at("/spec");
+        spec.at("/claimRef").is_null() && spec.text("/storageClassName") == claim.text("/spec/storageClassName")
+    };
+    let volumes = || index.of_kind(kinds::VOLUME).iter().copied();
+    match volumes().find(is_reserved) {
+        Some(reserved) => vec![reserved],
+        None => volumes().filter(is_free).take(MOST_FREE_VOLUMES).collect(),
+    }
 }
 
 fn governing_service(index: &Index, at: usize) -> Vec<usize> {

@@ -27,9 +27,23 @@ pub struct Finding {
     pub message: String,
     /// It will not pass by itself.
     pub fatal: bool,
+    pub symptom: Symptom,
+    /// Changes each time that the kubelet or the controller has tried again, and failed.
+    pub attempt: String,
     /// Oldest first.
     pub events: Vec<String>,
     pub logs: Option<LogSource>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Symptom {
+    Crash,
+    Configuration,
+    Image,
+    /// A quota that the pod would fit, but for the others.
+    NoRoom,
+    Refusal,
+    Other,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -81,7 +95,16 @@ pub fn diagnose(live: &Value, surroundings: &Surroundings) -> Vec<Finding> {
     if findings.is_empty() && api.key() != kinds::POD {
         let mut events = event_lines(live, &surroundings.events);
         let subject = format!("{} {}", api.kind.to_lowercase(), live.name());
-        findings.extend(events.pop().map(|message| Finding { subject, message, fatal: false, events, logs: None }));
+        let (symptom, attempt) = (Symptom::Other, String::new());
+        findings.extend(events.pop().map(|message| Finding {
+            subject,
+            message,
+            fatal: false,
+            symptom,
+            attempt,
+            events,
+            logs: None,
+        }));
     }
     findings.truncate(MOST_FINDINGS);
     findings
@@ -148,8 +171,17 @@ fn pod_findings(kind: (&str, &str), family: &Family, events: &[Value]) -> Vec<Fi
 fn finding(pod: &Value, trouble: Trouble, others: usize, events: &[Value]) -> Finding {
     let container = trouble.container.as_ref().map(|name| format!(" container {name}")).unwrap_or_default();
     let more = if others > 0 { format!(" (and {} like it)", count(others, "more pod")) } else { String::new() };
+    let statuses = pod.items("/status/initContainerStatuses").iter().chain(pod.items("/status/containerStatuses"));
+    let restarts: Vec<_> = statuses.map(|status| status.int("/restartCount")).collect();
     let logs = trouble.container.zip(trouble.previous_logs);
     Finding {
+        symptom: match trouble.cause.as_str() {
+            "crash" => Symptom::Crash,
+            "config" => Symptom::Configuration,
+            "image" => Symptom::Image,
+            _ => Symptom::Other,
+        },
+        attempt: format!("{} {restarts:?} {}", pod.name(), last_failure(pod, events, "Failed")),
         subject: format!("pod {}{container}", pod.name()),
         message: trouble.message + &more,
         fatal: trouble.severity == Severity::Fatal,
@@ -203,6 +235,13 @@ pub fn events_about<'a>(object: &Value, events: &'a [Value]) -> Vec<&'a Value> {
     let mut found: Vec<_> = events.iter().filter(is_about).collect();
     found.sort_by_cached_key(|event| event_time(event));
     found
+}
+
+/// Tells one failed attempt from the next. A kubelet also repeats that it is backing off, which is none.
+pub fn last_failure(object: &Value, events: &[Value], reason: &str) -> String {
+    let is_failure = |event: &&Value| event.text("/reason") == reason && !event.text("/message").ends_with("BackOff");
+    let last = events_about(object, events).into_iter().rfind(is_failure);
+    last.map(|event| format!("{} {}", event.uid(), event.resource_version())).unwrap_or_default()
 }
 
 fn event_lines(object: &Value, events: &[Value]) -> Vec<String> {

@@ -12,7 +12,7 @@ mod workloads;
 
 use serde_json::Value;
 
-pub use self::diagnosis::{Finding, Surroundings, diagnose};
+pub use self::diagnosis::{Finding, Surroundings, Symptom, diagnose};
 use crate::model::{Api, Json, ReadyWhen, kinds};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -35,6 +35,8 @@ pub struct Expectation {
     pub binds_on_first_use: bool,
     /// What only an operator or an APIService's backend could make ready is unchecked.
     pub no_operators: bool,
+    /// The `Progressing` condition from before a change that may have removed its cause.
+    pub outdated_progress: Option<Value>,
 }
 
 /// The first check of a list to give a verdict decides. With none, the object is ready.

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::conditions::{holds, is_observed, last_change, time};
-use super::diagnosis::{Family, Finding, event_time, events_about};
+use super::diagnosis::{Family, Finding, Symptom, event_time, events_about, last_failure};
 use super::workloads::{desired, number};
 use crate::model::{Api, Json, kinds};
 
@@ -31,6 +31,8 @@ pub fn find(live: &Value, family: &Family, events: &[Value]) -> Option<Finding> 
     Some(Finding {
         subject: format!("{} {}", kind.to_lowercase(), family.creator.name()),
         message: format!("cannot create pods: {}", message.trim_start_matches("Error creating: ")),
+        symptom: if over_quota && !can_never_fit(message) { Symptom::NoRoom } else { Symptom::Refusal },
+        attempt: last_failure(family.creator, events, "FailedCreate"),
         fatal: fatal && !live.flag("/spec/paused"),
         events: Vec::new(),
         logs: None,

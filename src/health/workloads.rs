@@ -45,8 +45,8 @@ fn paused(live: &Value, _: &Expectation) -> Option<Health> {
 /// The controller keeps this condition until the next progress, so it can be older than the spec that it sits beside.
 fn deadline(live: &Value, expectation: &Expectation) -> Option<Health> {
     let condition = live.condition("Progressing").filter(|it| it.text("/reason") == "ProgressDeadlineExceeded")?;
-    let is_earlier =
-        time(condition, "/lastUpdateTime").zip(last_change(live)).is_some_and(|(set, changed)| set < changed);
+    let is_earlier = expectation.outdated_progress.as_ref() == Some(condition)
+        || time(condition, "/lastUpdateTime").zip(last_change(live)).is_some_and(|(set, changed)| set < changed);
     match [updated, old_replicas_gone, available].iter().find_map(|check| check(live, expectation)) {
         Some(Health::Waiting(state)) if !is_earlier => {
             Some(Health::Failed(format!("its progress deadline passed with {state}")))

@@ -21,6 +21,7 @@ mod prerequisite;
 #[cfg(test)]
 mod properties;
 mod readiness;
+mod remedies;
 mod removal;
 mod replacement;
 mod request;

@@ -28,6 +28,18 @@ pub(super) fn pending(view: View, object: &Desired, failure: &Failure) -> Result
     Ok(None)
 }
 
+/// The configuration of the webhook behind `failure`, if an app of this run has it and no longer wants it.
+pub(super) fn unwanted_webhook<'a>(view: View<'a>, failure: &Failure) -> Option<&'a ObjectId> {
+    let recorded = view.context.records.iter().flat_map(|record| record.entries.keys());
+    let mut configurations =
+        recorded.filter(|id| matches!(id.key(), kinds::MUTATING_WEBHOOKS | kinds::VALIDATING_WEBHOOKS));
+    configurations.find(|id| {
+        let Ok(Ok(Some(live))) = view.facts.any_version(id) else { return false };
+        let has_it = live.items("/webhooks").iter().any(|hook| Some(hook.text("/name")) == failure.webhook());
+        has_it && view.context.wanted(id).is_none()
+    })
+}
+
 fn will_change(view: View, object: &Desired) -> Result<bool, Halt> {
     let Some(live) = view.live(object)? else { return Ok(true) };
     let mut declared = object.declared();

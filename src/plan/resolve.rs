@@ -184,6 +184,9 @@ fn unknown_api(object: &Desired, api: &Api, catalog: &Catalog) -> Problem {
         (_, _, groups) if !groups.is_empty() => {
             unserved("apiVersion").hint(format!("{} is served as {}", api.kind, groups.join(" and "))).hint(wait)
         }
+        _ if kinds::is_built_in_group(&api.group) => {
+            unserved("kind").hint("this version of Kubernetes lacks it, or has it turned off").hint(wait)
+        }
         _ => unserved("kind").hint("add its CustomResourceDefinition to the input").hint(wait),
     }
 }

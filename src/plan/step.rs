@@ -110,6 +110,8 @@ fn creation(
         step.notes.push("waits until the old one, which is being deleted, is gone".into());
     } else if !may_be_gone && recorded.is_some_and(|entry| !entry.uid.is_empty()) {
         step.notes.push("drift: it was deleted outside kswell".into());
+    } else if recorded.is_some_and(|entry| entry.unsettled && !entry.uid.is_empty()) {
+        step.notes.push("it has run before, and was not seen to succeed".into());
     }
     step.action = Action::Create;
     if view.options().disables(step.action.stages()).is_none() {

@@ -284,7 +284,13 @@ fn judge(view: View, object: &Desired, reply: &Result<Tried, Failure>) -> Result
     }
     match prerequisite::pending(view, object, failure)? {
         Some(prerequisite) => Ok(Verdict::Unvalidated(format!("needs {prerequisite}"))),
-        None if failure.is_silent_webhook() => Err(Halt::Retry(refusal(view, object, failure))),
+        None if failure.is_silent_webhook() => {
+            let mut problem = refusal(view, object, failure);
+            problem.message.extend(prerequisite::unwanted_webhook(view, failure).map(|id| {
+                format!("; this run prunes {id} only last, so delete that with kubectl if its backend is gone")
+            }));
+            Err(Halt::Retry(problem))
+        }
         None => Err(refusal(view, object, failure).into()),
     }
 }

@@ -35,7 +35,7 @@ impl Credentials {
     pub fn create() -> Result<Self> {
         Identity::create("etcd")?;
         Identity::create("front-proxy")?;
-        let service_accounts = KeyPair::generate()?;
+        let service_accounts = new_key()?;
         write("service-accounts.key", service_accounts.serialize_pem())?;
         write("service-accounts.pub", service_accounts.public_key_pem())?;
         let token = random_hex(32)?;
@@ -82,13 +82,13 @@ impl Identity {
         params.distinguished_name.push(DnType::CommonName, format!("kswell sandbox {name} authority"));
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         params.key_usages = vec![KeyUsagePurpose::KeyCertSign, KeyUsagePurpose::DigitalSignature];
-        let authority = CertifiedIssuer::self_signed(params, KeyPair::generate()?)?;
+        let authority = CertifiedIssuer::self_signed(params, new_key()?)?;
 
         let mut params = CertificateParams::new(["localhost".to_owned(), "127.0.0.1".to_owned()])?;
         params.distinguished_name.push(DnType::CommonName, name);
         params.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth, ExtendedKeyUsagePurpose::ClientAuth];
         params.use_authority_key_identifier_extension = true;
-        let key = KeyPair::generate()?;
+        let key = new_key()?;
         let certificate = params.signed_by(&key, &authority)?;
 
         write(&format!("{name}-ca.crt"), authority.pem())?;
@@ -96,6 +96,11 @@ impl Identity {
         write(&format!("{name}.key"), key.serialize_pem())?;
         Ok(Self { authority, certificate, key })
     }
+}
+
+/// On P-256, for which every program here has a fast path. On rcgen's default, P-384, handshakes dominate a short run.
+fn new_key() -> Result<KeyPair> {
+    Ok(KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256)?)
 }
 
 #[expect(deprecated, reason = "ring has no post-quantum key exchange, but it is what kube is built with here")]

@@ -80,6 +80,51 @@ fn a_quota_refusal_ends_the_run() {
 }
 
 #[test]
+fn a_full_quota_is_waited_out_while_another_workload_may_free_it() {
+    let world = World::shared();
+    let quota = object("v1", "ResourceQuota", "one").with("spec/hard/pods", "1");
+    world.write("app/all.yaml", yaml([quota, job("first").held(), job("second").held()]));
+    let mut run = world.command("deploy -y app").spawn();
+    run.wait_for("may free some of it");
+    let mut released = std::collections::HashSet::new();
+    crate::support::wait_until("both Jobs to have had a pod", || {
+        assert!(run.is_running(), "{}", run.output());
+        for name in world.api().names("Pod").into_iter().filter(|name| released.insert(name.clone())) {
+            world.api().patch("Pod", &name, json!({"metadata": {"annotations": {"sandbox.kswell.dev/fail": null}}}));
+        }
+        released.len() == 2
+    });
+    run.wait().succeeds();
+}
+
+#[test]
+fn the_deploy_that_removes_the_cause_does_not_fail_on_the_old_symptom() {
+    let world = World::shared();
+    let deploy =
+        |samples: Vec<Sample>| world.write("app/all.yaml", yaml(samples)).command("deploy -y app --timeout 1h");
+    let quota = |pods| object("v1", "ResourceQuota", "room").with("spec/hard/pods", pods);
+    fails_early(&world, [deployment("web"), quota("0")]);
+    deploy(vec![deployment("web"), quota("9")]).run().succeeds();
+
+    let needs_secret = json!([{"secretRef": {"name": "login"}}]);
+    let web = deployment("web").pod("containers/0/envFrom", needs_secret).with("spec/progressDeadlineSeconds", 2);
+    fails_early(&world, [web.clone()]).says("its progress deadline passed");
+    deploy(vec![web, object("v1", "Secret", "login")]).run().succeeds();
+
+    let private = deployment("web").simulating("fail", "image-pull");
+    fails_early(&world, [private.clone()]);
+    let mut run = deploy(vec![private, object("v1", "Secret", "registry")]).spawn();
+    run.wait_for("excused until it is tried again, since Secret $NS/registry has changed");
+    release(&world, "web");
+    run.wait().succeeds();
+
+    // A change that is no cure ends the run at the next crash.
+    let crashing = deployment("web").simulating("fail", "crash-loop");
+    fails_early(&world, [crashing.clone()]);
+    fails_early(&world, [crashing, config_map("settings")]).says("CrashLoopBackOff");
+}
+
+#[test]
 fn an_exceeded_progress_deadline_ends_the_run() {
     let web = deployment("web").simulating("fail", "unschedulable").with("spec/progressDeadlineSeconds", 2);
     fails_early(&World::shared(), [web]).says("its progress deadline passed").says("Unschedulable");

@@ -261,3 +261,20 @@ fn the_graph_needs_no_cluster_and_comes_in_four_formats() {
         insta::assert_snapshot!(format!("graph_as_{format}"), drawn.snapshot());
     }
 }
+
+#[test]
+fn a_static_volume_in_a_later_directory_goes_before_the_claim_of_its_class() {
+    let world = World::shared();
+    let common = "storageClassName: $NS, accessModes: [ReadWriteOnce]";
+    let claim = format!(
+        "{{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {{name: data}}, spec: {{{common}, resources: {{requests: {{storage: 1Gi}}}}}}}}"
+    );
+    let volume = format!(
+        "{{apiVersion: v1, kind: PersistentVolume, metadata: {{name: $NS}}, spec: {{{common}, capacity: {{storage: 1Gi}}, hostPath: {{path: /data}}}}}}"
+    );
+    world.write("app/1-claims/a.yaml", claim).write("app/2-volumes/a.yaml", volume);
+    world
+        .kswell("deploy -y app")
+        .succeeds()
+        .says_in_order(&["+ PersistentVolume $NS", "+ PersistentVolumeClaim $NS/data"]);
+}

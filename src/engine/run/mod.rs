@@ -5,6 +5,7 @@ mod execution;
 mod locking;
 mod prune;
 mod retire;
+mod symptoms;
 mod wait;
 mod watches;
 mod write;

@@ -9,22 +9,15 @@ use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
 use super::execution::{Execution, Halted, Rest, Turn};
+use super::symptoms::{LONGEST_LOOK_INTERVAL, QUIET_WAIT};
 use super::watches::{Sight, Tracker};
-use crate::engine::{State, diagnose, inquire};
-use crate::health::{self, Expectation, Health};
-use crate::model::{Api, ObjectId, Problem, Reference, Resource, Settings, kinds, nearest};
+use crate::engine::{State, inquire};
+use crate::health::{self, Expectation, Health, Symptom};
+use crate::model::{Api, Json, ObjectId, Problem, Reference, Resource, Settings, kinds, nearest};
 use crate::plan::{self, Change, Facts};
 
-/// A shorter wait is not worth a line, or a look at its pods.
-const QUIET_WAIT: Duration = Duration::from_secs(1);
-const LONGEST_LOOK_INTERVAL: Duration = Duration::from_secs(4);
-/// With more waits than this, the cluster is busy, and each look at pods is followed by a pause.
-const BACKLOG: usize = 40;
-const LOOK_PAUSE: Duration = Duration::from_millis(200);
 /// Discovery cannot be watched.
 const DISCOVERY_POLL: Duration = Duration::from_millis(250);
-/// A container may crash because its database, in the same run, is still starting. That excuses it for this long.
-const CRASH_GRACE: Duration = Duration::from_secs(90);
 
 impl Execution<'_> {
     /// With `--wait=false`, only what a later write cannot succeed without.
@@ -39,8 +32,15 @@ impl Execution<'_> {
             self.finish(turn, &step, State::Applied, false);
             return Ok(None);
         };
-        let expectation =
+        let mut expectation =
             if is_trivial { None } else { Some(self.expectation(turn, &resource, settings, &live).await?) };
+        let planned = &self.plan.steps[turn.node];
+        let progress = planned.live.as_deref().and_then(|before| before.condition("Progressing"));
+        if let (Some(expectation), Some(progress)) =
+            (&mut expectation, progress.filter(|it| it.text("/status") == "False"))
+        {
+            expectation.outdated_progress = self.plan.remedy(planned, Symptom::Other).map(|_| progress.clone());
+        }
         let conclude = move |step: &Change, state: State, waited: bool| {
             self.ledger.borrow_mut().settle(step);
             self.finish(turn, step, state, waited);
@@ -115,65 +115,16 @@ impl Execution<'_> {
         };
         let live = current.borrow().clone();
         let cause = failure.map(|why| format!(": {}", self.plan.context.redactor.redact(&why))).unwrap_or_default();
-        let verdict = if id.key() == kinds::JOB { "failed" } else { "will not become ready" };
+        let verdict = match id.key() {
+            kinds::JOB if cause.is_empty() => "will not complete",
+            kinds::JOB => "failed",
+            _ => "will not become ready",
+        };
         let origin = self.plan.steps.get(turn.node).and_then(|step| step.origin.as_ref());
         let problem = Problem::new(format!("{id} {verdict}{cause}"))
             .at(origin)
             .details(Box::pin(self.explanation(Some(&live))).await);
         Err(self.fail_turn(turn, problem.hint("fix the cause, and deploy again")))
-    }
-
-    /// Keeps saying what the wait is for, and returns when the pods show that it cannot end well.
-    async fn until_hopeless(&self, turn: Turn, current: &RefCell<Arc<Value>>) {
-        let (started, mut interval) = (Instant::now(), QUIET_WAIT);
-        let (mut was_fatal, mut excused) = (false, None);
-        loop {
-            sleep(if was_fatal { QUIET_WAIT } else { interval }).await;
-            interval = (interval + QUIET_WAIT / 2).min(LONGEST_LOOK_INTERVAL);
-            // Looking would find nothing, and would slow down the controller that everything is waiting for.
-            if self.waits.borrow().len() > BACKLOG && health::is_queued(&current.borrow()) {
-                self.announce_wait(turn, None);
-                continue;
-            }
-            let slot = self.diagnosing.acquire().await;
-            let live = current.borrow().clone();
-            let findings = Box::pin(diagnose::examine(&self.session.cluster, &live)).await;
-            if self.waits.borrow().len() > BACKLOG {
-                sleep(LOOK_PAUSE).await;
-            }
-            drop(slot);
-            let fatal = findings.iter().find(|finding| finding.fatal);
-            self.waits.borrow_mut().entry(turn).and_modify(|wait| wait.is_crashing |= fatal.is_some());
-            let crash = fatal.filter(|finding| finding.logs.is_some() && started.elapsed() < CRASH_GRACE);
-            let starting = crash.and_then(|_| self.still_starting());
-            let excuse = starting.as_ref().map(|other| format!("; excused while {other} is starting"));
-            let detail =
-                findings.first().map(|it| format!("{}: {}{}", it.subject, it.message, excuse.unwrap_or_default()));
-            self.announce_wait(turn, detail.as_deref().map(|detail| detail.trim_start_matches(": ")));
-
-            if let Some(crash) = crash {
-                if starting.is_some() {
-                    excused = Some(crash.message.clone());
-                }
-                // It has not been restarted since the others came up.
-                if excused.as_ref() == Some(&crash.message) {
-                    continue;
-                }
-            }
-            // Twice in a row, since a kubelet's view lags behind what has just been written.
-            if std::mem::replace(&mut was_fatal, fatal.is_some()) && was_fatal {
-                return;
-            }
-        }
-    }
-
-    /// Something of this run that a crashing container may need: a workload, or a custom resource such as a database.
-    fn still_starting(&self) -> Option<String> {
-        let may_serve =
-            |api: Api| kinds::pod_template_keys(api.key()).is_some() || !kinds::is_built_in_group(&api.group);
-        let waits = self.waits.borrow();
-        let mut sound = waits.values().filter(|wait| !wait.is_crashing);
-        sound.find(|wait| wait.live.as_deref().map(Api::of).is_some_and(may_serve)).map(|wait| wait.subject.clone())
     }
 
     pub async fn await_gone(&self, turn: Turn, change: &Change, mut live: Arc<Value>) -> Result<(), Halted> {

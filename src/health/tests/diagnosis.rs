@@ -50,6 +50,8 @@ fn a_repeated_crash_is_fatal_and_alike_pods_are_folded() {
         subject: "pod b container main".into(),
         message: "CrashLoopBackOff, exit 1, 3 restarts (and 1 more pod like it)".into(),
         fatal: true,
+        symptom: Symptom::Crash,
+        attempt: "b [Some(3)] ".into(),
         events: vec!["BackOff: restarting".into()],
         logs: Some(LogSource { pod: "b".into(), container: "main".into(), previous: true }),
     };
