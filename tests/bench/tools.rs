@@ -110,7 +110,9 @@ impl Tool {
         plane.settle()?;
         let (requests_before, log, result) = (plane.requests()?, home.join("log"), home.join("result"));
         let (mut seconds, mut peak_bytes) = (0.0, 0);
-        for tool in commands {
+        for (number, tool) in commands.into_iter().enumerate() {
+            // kubectl does not wait for the CRDs of its first call. The time that they take is not held against it.
+            (number > 0).then(|| plane.settle()).transpose()?;
             let mut command = Command::new(std::env::current_exe()?);
             command.arg(stopwatch::COMMAND).arg(&result).arg(tool.get_program()).args(tool.get_args());
             let output = File::create(&log)?;
