@@ -9,6 +9,16 @@ use crate::model::{ObjectId, kinds};
 impl Plan {
     /// An object that this plan changes, and that may cure `symptom` in the pods that `step` has already.
     pub fn remedy(&self, step: &Change, symptom: Symptom) -> Option<&ObjectId> {
+        let changed = || self.steps.iter().filter(|other| other.is_active()).map(|other| &other.id);
+        // Whatever becomes of its own pods, the others' may have ended since it was refused.
+        let shares_the_quota = |other: &&ObjectId| {
+            other.namespace == step.id.namespace
+                && **other != step.id
+                && kinds::pod_template_keys(other.key()).is_some()
+        };
+        if let Some(other) = changed().find(shares_the_quota).filter(|_| symptom == Symptom::NoRoom) {
+            return Some(other);
+        }
         let live = step.live.as_deref().filter(|_| matches!(step.action, Action::Unchanged | Action::Update))?;
         let pods = |object| kinds::pod_template(step.id.key(), object);
         if step.after.as_deref().is_some_and(|after| pods(after) != pods(live)) {
@@ -27,6 +37,6 @@ impl Plan {
                 Symptom::Crash | Symptom::Other => is_namespace || is_beside,
             }
         };
-        self.steps.iter().filter(|other| other.is_active()).map(|other| &other.id).find(may_cure)
+        changed().find(may_cure)
     }
 }

@@ -27,7 +27,7 @@ impl Execution<'_> {
     /// Keeps saying what the wait is for, and returns when the pods show that it cannot end well.
     pub(super) async fn until_hopeless(&self, turn: Turn, current: &RefCell<Arc<Value>>) {
         let (started, mut interval) = (Instant::now(), QUIET_WAIT);
-        let (mut was_fatal, mut is_first) = (false, true);
+        let (mut was_fatal, mut is_first, mut had_cause) = (false, true, false);
         // A failed attempt that proves nothing, and why.
         let mut excused: Option<(String, String)> = None;
         loop {
@@ -49,9 +49,12 @@ impl Execution<'_> {
             self.waits.borrow_mut().entry(turn).and_modify(|wait| wait.is_crashing |= fatal.is_some());
             excused = fatal.and_then(|fatal| {
                 let is_overdue = fatal.symptom == Symptom::Configuration && started.elapsed() > CONFIGURATION_GRACE;
-                let earlier = excused.take().filter(|(attempt, _)| *attempt == fatal.attempt && !is_overdue);
+                // An excuse that has ended since the last look also covers the attempts made in between.
+                let earlier =
+                    excused.take().filter(|(attempt, _)| (*attempt == fatal.attempt || had_cause) && !is_overdue);
                 let why = self.excuse(turn, &live, fatal, started, std::mem::take(&mut is_first));
-                why.map(|why| (fatal.attempt.clone(), why)).or(earlier)
+                had_cause = why.is_some();
+                why.or(earlier.map(|(_, why)| why)).map(|why| (fatal.attempt.clone(), why))
             });
             let excuse = excused.as_ref().map(|(_, why)| format!("; excused {why}")).unwrap_or_default();
             let detail = findings.first().map(|it| format!("{}: {}{excuse}", it.subject, it.message));
