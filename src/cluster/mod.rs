@@ -12,6 +12,7 @@ mod request;
 mod retry;
 mod throttle;
 mod transport;
+mod versions;
 mod watch;
 
 pub use client::Cluster;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::request::{JSON, Request, collection_path, object_path};
 use super::watch::Lines;
 use super::{Cluster, client::Answer};
-use crate::model::{Access, Json, ObjectId, Reply, Resource, Selection, kinds};
+use crate::model::{Access, Failure, Json, ObjectId, Reply, Resource, Selection, kinds};
 
 const PAGE: &str = "500";
 const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
@@ -36,11 +36,8 @@ pub struct LogOptions {
 
 impl Cluster {
     pub async fn get(&self, resource: &Resource, namespace: &str, name: &str) -> Reply<Option<Value>> {
-        match self.send(Request::get(object_path(resource, namespace, name))).await {
-            Ok(answer) => Ok(Some(answer.value)),
-            Err(failure) if failure.is_not_found() => Ok(None),
-            Err(failure) => Err(failure),
-        }
+        let request = |resource: &Resource| Request::get(object_path(resource, namespace, name));
+        Ok(self.send_at_any_version(resource, request).await?.map(|(_, answer)| answer.value))
     }
 
     pub async fn list(&self, selection: &Selection) -> Reply<Vec<Value>> {
@@ -63,24 +60,29 @@ impl Cluster {
 
     /// Every page of a list, and the version from which to watch it.
     pub(super) async fn list_at_version(&self, selection: &Selection) -> Reply<(Vec<Value>, String)> {
-        let api = &selection.resource.api;
         let mut accept = if selection.metadata_only { METADATA_LIST } else { JSON };
         let (mut items, mut token, mut restarts) = (Vec::new(), String::new(), 0);
         loop {
-            let mut page =
-                match self.send(select(selection).accept(accept).with("limit", PAGE).with("continue", &token)).await {
-                    Ok(answer) => answer.value,
-                    // Some aggregated APIs refuse the metadata-only form instead of ignoring it.
-                    Err(failure) if accept != JSON && matches!(failure.code, 400 | 406 | 415) => {
-                        accept = JSON;
-                        continue;
-                    }
-                    Err(failure) if failure.code == 410 && restarts < 3 => {
-                        (items, token, restarts) = (Vec::new(), String::new(), restarts + 1);
-                        continue;
-                    }
-                    Err(failure) => return Err(failure),
-                };
+            let request = |resource: &Resource| {
+                select_at(resource, selection).accept(accept).with("limit", PAGE).with("continue", &token)
+            };
+            let (api, mut page) = match self.send_at_any_version(&selection.resource, request).await {
+                Ok(Some((resource, answer))) => (resource.api, answer.value),
+                Ok(None) => {
+                    let message = format!("the server does not serve {}", selection.resource.api);
+                    return Err(Failure { code: 404, message, causes: Vec::new() });
+                }
+                // Some aggregated APIs refuse the metadata-only form instead of ignoring it.
+                Err(failure) if accept != JSON && matches!(failure.code, 400 | 406 | 415) => {
+                    accept = JSON;
+                    continue;
+                }
+                Err(failure) if failure.code == 410 && restarts < 3 => {
+                    (items, token, restarts) = (Vec::new(), String::new(), restarts + 1);
+                    continue;
+                }
+                Err(failure) => return Err(failure),
+            };
             if let Some(Value::Array(page_items)) = page.cut(&["items"]) {
                 items.extend(page_items.into_iter().map(|mut item| {
                     item.put(&["apiVersion"], api.api_version().into());
@@ -156,12 +158,12 @@ impl Cluster {
         if dry_run {
             options.put(&["dryRun"], json!(["All"]));
         }
-        let request = Request::new(Method::DELETE, object_path(resource, live.namespace(), live.name()));
-        match self.send(request.body(JSON, &options).dry_run(dry_run)).await {
-            Ok(answer) => Ok(Some(answer.value).filter(Json::is_terminating)),
-            Err(failure) if failure.is_not_found() => Ok(None),
-            Err(failure) => Err(failure),
-        }
+        let request = |resource: &Resource| {
+            let path = object_path(resource, live.namespace(), live.name());
+            Request::new(Method::DELETE, path).body(JSON, &options).dry_run(dry_run)
+        };
+        let answer = self.send_at_any_version(resource, request).await?;
+        Ok(answer.map(|(_, answer)| answer.value).filter(Json::is_terminating))
     }
 
     pub async fn allows(&self, access: &Access) -> Reply<bool> {
@@ -212,7 +214,11 @@ impl Cluster {
 }
 
 pub(super) fn select(selection: &Selection) -> Request {
-    Request::get(collection_path(&selection.resource, &selection.namespace))
+    select_at(&selection.resource, selection)
+}
+
+fn select_at(resource: &Resource, selection: &Selection) -> Request {
+    Request::get(collection_path(resource, &selection.namespace))
         .with("labelSelector", &selection.labels)
         .with("fieldSelector", &selection.fields)
 }

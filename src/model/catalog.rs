@@ -33,6 +33,11 @@ impl Resource {
         }
     }
 
+    /// The same kind at another version.
+    pub fn at(&self, version: &str) -> Self {
+        Self { api: Api { version: version.into(), ..self.api.clone() }, ..self.clone() }
+    }
+
     /// What a CustomResourceDefinition will serve.
     pub fn defined_by(crd: &Value) -> impl Iterator<Item = Self> {
         crd.items("/spec/versions").iter().filter(|version| version.flag("/served")).map(|version| Self {

@@ -29,6 +29,11 @@ impl Failure {
         self.code == 404
     }
 
+    /// A 404 that names no object, and so is about the path.
+    pub fn is_unserved(&self) -> bool {
+        self.is_not_found() && !self.message.contains("\" not found")
+    }
+
     pub fn is_forbidden(&self) -> bool {
         self.code == 403
     }

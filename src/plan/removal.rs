@@ -10,7 +10,7 @@ use super::{explain, observe, ownership, resolve, retirement, storage, takeover,
 use crate::graph::{self, Graph, Subject};
 use crate::manifest;
 use crate::model::record::Entry;
-use crate::model::{Handling, Json, ObjectId, Problem, Selection, Settings, count, kinds, listing, marks};
+use crate::model::{Api, Handling, Json, ObjectId, Problem, Selection, Settings, count, kinds, listing, marks};
 
 const SYSTEM_NAMESPACES: &[&str] = &["default", "kube-system", "kube-public", "kube-node-lease"];
 
@@ -146,6 +146,11 @@ fn decide(view: View, app: usize, id: &ObjectId, entry: &Entry, wanted_uids: &Ha
         Err(failure) => return Ok(kept(change, Hold::Unknown, &format!("it cannot be read: {failure}"), Vec::new())),
     };
     change = change.about(live);
+    // The version in the catalog may have stopped being served, not least through this run.
+    let answered = Api::of(live);
+    if answered.key() == id.key() && answered != resource.api {
+        change.resource = Some(resource.at(&answered.version).into());
+    }
     // Anyone who can edit the record can list an object in it, so only the object's own marks count.
     if !marks::is_member(live, &request.id, id) && context.takeovers.holding(app, id, live).is_none() {
         return Ok(change.noting("no longer this app's"));

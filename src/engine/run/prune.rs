@@ -12,7 +12,7 @@ use super::write::MOST_CONFLICTS;
 use crate::cluster::Cluster;
 use crate::engine::{State, inquire};
 use crate::model::record::Outcome;
-use crate::model::{Json, ObjectId, kinds};
+use crate::model::{Json, kinds};
 use crate::plan::{self, Action, Change, Facts, Intent, View};
 
 impl Execution<'_> {
@@ -116,15 +116,6 @@ impl Execution<'_> {
         Ok(())
     }
 
-    /// Whether the run has changed this object's CRD, which may no longer serve the version that was read.
-    fn redefines(&self, removal: &Change) -> bool {
-        let name = removal.resource.as_ref().map(|resource| resource.qualified_name()).unwrap_or_default();
-        self.plan
-            .context
-            .wanted(&ObjectId::new(kinds::CRD, "", &name))
-            .is_some_and(|crd| self.plan.steps.iter().any(|step| step.id == crd.id && step.is_active()))
-    }
-
     /// Before the first object of an app that is being retired goes, makes sure that nothing uses the app now.
     async fn look_before_retiring(&self, turn: Turn) -> Result<(), Halted> {
         let (context, app) = (&*self.plan.context, self.plan.removals[turn.node].app);
@@ -157,7 +148,7 @@ impl Execution<'_> {
         let deciding = async {
             let cluster = &self.session.cluster;
             // APIs may have come or gone since the plan was made, not least through it.
-            let catalog = if planned.id.key() == kinds::NAMESPACE || self.redefines(planned) {
+            let catalog = if planned.id.key() == kinds::NAMESPACE {
                 cluster.catalog().await?.into()
             } else {
                 self.catalog.clone()

@@ -51,7 +51,7 @@ impl Execution<'_> {
             .filter_map(|change| Some((change, change.resource.as_ref()?, takeover.inheritance(context, change)?)));
         let marking = patches.map(async |(change, resource, patch)| {
             match self.cluster.patch(resource, &change.id, &patch, &context.managers[change.app], false).await {
-                Err(failure) if !failure.is_not_found() => {
+                Err(failure) if failure.is_unserved() || !failure.is_not_found() => {
                     let why = context.redactor.redact(&failure.message);
                     Err(unretired(takeover, &format!("{} cannot be marked as the app's: {why}", change.id)))
                 }

@@ -190,51 +190,6 @@ fn objects_marked_to_be_kept_are_released_even_if_marked_at_the_last_moment() {
 }
 
 #[test]
-fn a_change_of_version_or_group_loses_nothing() {
-    let world = World::shared();
-    let api = world.api();
-    let widgets = |versions: &[Value]| with(definition("Widget"), "spec.versions", versions);
-    let at_v2 = |name| with(custom("Widget", name), "apiVersion", "$NS.example.com/v2");
-    let event =
-        object("v1", "Event", "note", json!({"involvedObject": {"kind": "Pod", "namespace": "$NS", "name": "a"}}));
-    let both = [version("v1", true, true), version("v2", true, false)];
-    world.install("app", &[widgets(&both), custom("Widget", "stays"), custom("Widget", "goes"), event]);
-    let uids = || [api.uid("Widget.$NS.example.com", "stays"), api.uid("Event", "note")];
-    let before = uids();
-
-    let proxy = Proxy::new(&world);
-    let event = object("events.k8s.io/v1", "Event", "note", json!({}));
-    let event = with(event, "regarding", json!({"kind": "Pod", "namespace": "$NS", "name": "a"}));
-    world.declare("app", &[widgets(&[version("v2", true, true)]), at_v2("stays"), event.clone()]);
-    proxy.kswell("deploy -y -a app app").fails_with(1).says("drops version v1");
-    assert_eq!(proxy.writes(), [""; 0]);
-
-    // The pruned Widget was recorded at the version that this very deploy stops serving.
-    world.install("app", &[widgets(&[version("v1", false, false), version("v2", true, true)]), at_v2("stays"), event]);
-    let widgets = api.call("GET", "/apis/$NS.example.com/v2/namespaces/$NS/widgets", &Value::Null);
-    let left: Vec<_> = widgets["items"].as_array().unwrap().iter().map(|widget| &widget["metadata"]["uid"]).collect();
-    assert_eq!(left, [&before[0]]);
-    assert_eq!(api.uid("Event", "note"), before[1]);
-}
-
-#[test]
-fn an_object_whose_kind_is_defined_but_not_served_stays_recorded() {
-    let world = World::shared();
-    let serve = |served: bool| {
-        world.api().apply(with(definition("Widget"), "spec.versions", [version("v1", served, true)]));
-        crate::support::wait_until("discovery to follow", || {
-            world.api().call("GET", "/apis", &Value::Null).to_string().contains(&world.group()) == served
-        });
-    };
-    serve(true);
-    world.install("app", &[custom("Widget", "first")]);
-    serve(false);
-    world.kswell("delete -y -a app").fails_with(1).says("serves no version").says("is not fully deleted");
-    serve(true);
-    world.kswell("delete -y -a app").succeeds().says("1 deleted");
-}
-
-#[test]
 fn the_right_to_release_an_object_is_checked_before_the_first_write() {
     let world = World::shared();
     let kept = annotated(object("v1", "ServiceAccount", "kept", json!({})), "kswell.dev/keep", "true");

@@ -8,6 +8,7 @@ mod input;
 mod locking;
 mod ownership;
 mod records;
+mod versions;
 
 use std::sync::mpsc::{Receiver, Sender, channel};
 

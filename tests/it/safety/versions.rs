@@ -1,0 +1,112 @@
+//! An object outlives the version through which it was read.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::*;
+use crate::support::wait_until;
+
+fn widgets_served_at(served: &str) -> Value {
+    let versions = [version("v1", served == "v1", true), version("v2", served == "v2", false)];
+    with(definition("Widget"), "spec.versions", versions)
+}
+
+fn serve_only(world: &World, served: &str) {
+    let api = world.api();
+    api.apply(widgets_served_at(served));
+    let answers = |version: &str| api.send("GET", &format!("/apis/$NS.example.com/{version}/widgets"), &Value::Null).0;
+    wait_until("the server and its discovery to follow", || {
+        let discovered = api.send("GET", "/apis/$NS.example.com", &Value::Null).1;
+        discovered["preferredVersion"]["version"] == served
+            && ["v1", "v2"].iter().all(|version| (answers(version) == 200) == (*version == served))
+    });
+}
+
+fn widgets_at_v2(world: &World, namespace: &str) -> Vec<Value> {
+    let path = format!("/apis/$NS.example.com/v2/namespaces/{namespace}/widgets");
+    world.api().call("GET", &path, &Value::Null)["items"].as_array().unwrap().clone()
+}
+
+#[test]
+fn a_change_of_version_or_group_loses_nothing() {
+    let world = World::shared();
+    let api = world.api();
+    let widgets = |versions: &[Value]| with(definition("Widget"), "spec.versions", versions);
+    let at_v2 = |name| with(custom("Widget", name), "apiVersion", "$NS.example.com/v2");
+    let event =
+        object("v1", "Event", "note", json!({"involvedObject": {"kind": "Pod", "namespace": "$NS", "name": "a"}}));
+    let both = [version("v1", true, true), version("v2", true, false)];
+    world.install("app", &[widgets(&both), custom("Widget", "stays"), custom("Widget", "goes"), event]);
+    let uids = || [api.uid("Widget.$NS.example.com", "stays"), api.uid("Event", "note")];
+    let before = uids();
+
+    let proxy = Proxy::new(&world);
+    let event = object("events.k8s.io/v1", "Event", "note", json!({}));
+    let event = with(event, "regarding", json!({"kind": "Pod", "namespace": "$NS", "name": "a"}));
+    world.declare("app", &[widgets(&[version("v2", true, true)]), at_v2("stays"), event.clone()]);
+    proxy.kswell("deploy -y -a app app").fails_with(1).says("drops version v1");
+    assert_eq!(proxy.writes(), [""; 0]);
+
+    // The pruned Widget was recorded at the version that this very deploy stops serving.
+    world.install("app", &[widgets(&[version("v1", false, false), version("v2", true, true)]), at_v2("stays"), event]);
+    let widgets = api.call("GET", "/apis/$NS.example.com/v2/namespaces/$NS/widgets", &Value::Null);
+    let left: Vec<_> = widgets["items"].as_array().unwrap().iter().map(|widget| &widget["metadata"]["uid"]).collect();
+    assert_eq!(left, [&before[0]]);
+    assert_eq!(api.uid("Event", "note"), before[1]);
+}
+
+#[test]
+fn an_object_whose_kind_is_defined_but_not_served_stays_recorded() {
+    let world = World::shared();
+    let serve = |served: bool| {
+        world.api().apply(with(definition("Widget"), "spec.versions", [version("v1", served, true)]));
+        wait_until("discovery to follow", || {
+            world.api().call("GET", "/apis", &Value::Null).to_string().contains(&world.group()) == served
+        });
+    };
+    serve(true);
+    world.install("app", &[custom("Widget", "first")]);
+    serve(false);
+    world.kswell("delete -y -a app").fails_with(1).says("serves no version").says("is not fully deleted");
+    serve(true);
+    world.kswell("delete -y -a app").succeeds().says("1 deleted");
+}
+
+#[test]
+fn an_object_is_removed_although_its_version_stops_being_served_at_any_request() {
+    let world = World::shared();
+    let is_about_widgets = |request: &Request| request.path.contains("/widgets");
+    let moments: [fn(&Request) -> bool; 3] =
+        [|_| true, |request| request.method == "GET" && request.path.ends_with("/goes"), Request::is_write];
+    for (round, is_the_moment) in moments.into_iter().enumerate() {
+        serve_only(&world, "v1");
+        let kept = annotated(custom("Widget", &format!("kept-{round}")), "kswell.dev/keep", "true");
+        world.install("app", &[custom("Widget", "goes"), kept]);
+        let matches = move |request: &Request| is_about_widgets(request) && is_the_moment(request);
+        racing(&world, "delete -y -a app --concurrency 1 --wait=false", matches, || serve_only(&world, "v2"))
+            .succeeds()
+            .says("1 deleted, 1 released");
+        let left = widgets_at_v2(&world, "$NS");
+        assert_eq!(left.len(), round + 1, "{left:?}");
+        assert!(left.iter().all(|widget| widget["metadata"]["labels"]["kswell.dev/app"].is_null()), "{left:?}");
+    }
+}
+
+#[test]
+fn a_namespace_stays_for_an_object_whose_version_stops_being_served_during_its_last_look() {
+    let world = World::shared();
+    serve_only(&world, "v1");
+    world.install("app", &[namespace("$NS-more")]);
+
+    let path = world.expand("$NS.example.com/v1/namespaces/$NS-more/widgets");
+    let has_locked = AtomicBool::new(false);
+    let is_last_look = move |request: &Request| {
+        has_locked.fetch_or(request.is_write(), Ordering::Relaxed) && request.path.ends_with(&path)
+    };
+    let meanwhile = || {
+        world.api().apply(custom("Widget", "$NS-more/theirs"));
+        serve_only(&world, "v2");
+    };
+    racing(&world, "delete -y -a app", is_last_look, meanwhile).says("is kept").says("theirs");
+    assert!(world.is_standing("Namespace", "$NS-more"));
+    assert_eq!(widgets_at_v2(&world, "$NS-more").len(), 1);
+}
