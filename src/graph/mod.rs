@@ -17,6 +17,8 @@ mod stages;
 mod tests;
 mod webhooks;
 
+pub use pods::service_account;
+
 use petgraph::Direction::{Incoming, Outgoing};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;

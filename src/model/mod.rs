@@ -20,7 +20,7 @@ pub use catalog::{Catalog, Resource};
 pub use id::{Api, GroupKind, ObjectId};
 pub use json::{Json, digest};
 pub use manifest::{Manifest, Origin, SourceFile, Stage};
-pub use path::{FieldPath, Segment, positions};
+pub use path::{FieldPath, Segment, blank_fields, positions, remove_fields};
 pub use problem::{Problem, Problems, count, listing, nearest};
 pub use reply::{Cause, Failure, Reply};
 pub use selection::{Access, Selection};

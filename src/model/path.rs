@@ -5,6 +5,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::Json;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Segment {
     /// A map's key. In a list, an index in digits, or `name=NAME` for the item of that name.
@@ -83,6 +85,26 @@ impl FieldPath {
     pub fn get_mut<'a>(&self, object: &'a mut Value) -> Option<&'a mut Value> {
         object.pointer_mut(&self.to_string())
     }
+}
+
+/// Sets each field that `paths` match to null.
+pub fn blank_fields<'a>(object: &mut Value, paths: impl IntoIterator<Item = &'a FieldPath>) {
+    for field in matches(object, paths) {
+        field.get_mut(object).into_iter().for_each(|value| *value = Value::Null);
+    }
+}
+
+/// Removes each field that `paths` match. An item of a list stays, since the others would move.
+pub fn remove_fields<'a>(object: &mut Value, paths: impl IntoIterator<Item = &'a FieldPath>) {
+    for FieldPath(mut parent) in matches(object, paths) {
+        if let Some(Segment::Key(key)) = parent.pop() {
+            FieldPath(parent).get_mut(object).and_then(|parent| parent.cut(&[&key]));
+        }
+    }
+}
+
+fn matches<'a>(object: &Value, paths: impl IntoIterator<Item = &'a FieldPath>) -> Vec<FieldPath> {
+    paths.into_iter().flat_map(|path| path.expand(object)).collect()
 }
 
 const BY_NAME: &str = "name=";

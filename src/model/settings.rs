@@ -53,6 +53,10 @@ impl Settings {
     pub fn is_default(&self) -> bool {
         is_default(self)
     }
+
+    pub fn runs_once(&self) -> bool {
+        self.once && self.replace != Some(Replace::Always)
+    }
 }
 
 pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {

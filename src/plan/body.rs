@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::{Desired, Halt, View, restart, takeover, yielding};
+use super::{Change, Desired, Halt, View, restart, takeover, yielding};
 use crate::diff::Mask;
-use crate::model::{FieldPath, Json, digest, kinds, marks};
+use crate::model::{FieldPath, Json, blank_fields, digest, kinds, marks};
 
 /// Tools copy a Secret's values, or checksums of them, into its annotations.
 const SECRET_FIELDS: [&str; 2] = ["/data/*", "/metadata/annotations/*"];
@@ -22,6 +22,17 @@ pub(super) struct Body {
     /// A mark must be written even if nothing else differs.
     pub renews_marks: bool,
     pub notes: Vec<String>,
+}
+
+impl Body {
+    /// `step`, with this as what it declares.
+    pub fn declared_by(&self, mut step: Change) -> Change {
+        step.notes.extend(self.notes.iter().cloned());
+        if let Some(entry) = &mut step.entry {
+            entry.declared.clone_from(&self.digest);
+        }
+        step
+    }
 }
 
 /// What a body is for, with the live object.
@@ -88,10 +99,6 @@ pub(super) fn public_digest(value: &Value, mask: &Mask) -> String {
     let of_secret =
         SECRET_FIELDS.iter().filter(|_| mask.kind == kinds::SECRET).filter_map(|pointer| FieldPath::parse(pointer));
     let mut blanked = value.clone();
-    for path in of_secret.chain(mask.sensitive.iter().cloned()).flat_map(|path| path.expand(value)) {
-        if let Some(secret) = path.get_mut(&mut blanked) {
-            *secret = Value::Null;
-        }
-    }
+    blank_fields(&mut blanked, of_secret.collect::<Vec<_>>().iter().chain(mask.sensitive));
     digest(blanked.to_string())
 }

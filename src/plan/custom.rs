@@ -44,11 +44,15 @@ pub(super) fn without_refused_nulls(
     Ok(body)
 }
 
-/// `path` and `refused` are written as in the server's validation errors.
+/// A path as the server's validation errors write it.
+pub(super) fn field_path(parent: &str, key: &str) -> String {
+    if parent.is_empty() { key.into() } else { format!("{parent}.{key}") }
+}
+
 fn drop_nulls(value: &mut Value, path: &str, refused: &HashSet<&str>) {
     match value {
         Value::Object(map) => map.retain(|key, inner| {
-            let path = if path.is_empty() { key.clone() } else { format!("{path}.{key}") };
+            let path = field_path(path, key);
             drop_nulls(inner, &path, refused);
             !(inner.is_null() && refused.contains(path.as_str()))
         }),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
+use super::custom::field_path;
 use super::ownership::Claim;
 use super::validate::{predicted, trial};
 use super::{Desired, Halt, Verb, View, custom};
@@ -39,11 +40,6 @@ fn has_empty_map(value: &Value) -> bool {
     value.as_object().is_some_and(Map::is_empty)
         || value.items("").iter().any(has_empty_map)
         || value.entries("").any(|(_, inner)| has_empty_map(inner))
-}
-
-/// Paths are written as in the server's validation errors.
-fn field_path(parent: &str, key: &str) -> String {
-    if parent.is_empty() { key.into() } else { format!("{parent}.{key}") }
 }
 
 fn find_nulls(value: &Value, path: &str, found: &mut HashSet<String>) {

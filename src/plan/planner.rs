@@ -42,7 +42,7 @@ impl Planner {
             *step = Some(step::decide(view, object, rehearsed(index))?);
             Ok(())
         }));
-        let (removals, homes) = (removal::decide_all(view), missing_homes(view));
+        let (removals, homes) = (removal::decide_all(view, &self.steps), missing_homes(view));
         let (mut removals, removal_halt) = split(removals);
         let (missing_homes, home_halt) = split(homes);
         let mut refusals = input_problems;
@@ -63,7 +63,6 @@ impl Planner {
         for (index, note) in graph.notes() {
             steps[*index].notes.push(note.clone());
         }
-        removal::keep_configuration(view, &steps, &mut removals);
         removal::hold_unmade_moves(&context, &steps, &mut removals);
         let mut warnings = self.request.warnings.clone();
         warnings.extend(self.lost_records(&context, facts));

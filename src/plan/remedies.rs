@@ -16,7 +16,9 @@ impl Plan {
                 && **other != step.id
                 && kinds::pod_template_keys(other.key()).is_some()
         };
-        if let Some(other) = changed().find(shares_the_quota).filter(|_| symptom == Symptom::NoRoom) {
+        if symptom == Symptom::NoRoom
+            && let Some(other) = changed().find(shares_the_quota)
+        {
             return Some(other);
         }
         let live = step.live.as_deref().filter(|_| matches!(step.action, Action::Unchanged | Action::Update))?;

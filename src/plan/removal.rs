@@ -14,7 +14,8 @@ use crate::model::{Api, Handling, Json, ObjectId, Problem, Selection, Settings, 
 
 const SYSTEM_NAMESPACES: &[&str] = &["default", "kube-system", "kube-public", "kube-node-lease"];
 
-pub(super) fn decide_all(view: View) -> Result<Vec<Change>, Halt> {
+/// `steps` are those decided so far. The result counts only in a round in which they all are.
+pub(super) fn decide_all(view: View, steps: &[Option<Change>]) -> Result<Vec<Change>, Halt> {
     let context = view.context;
     let declared: HashSet<(usize, &ObjectId)> = context.desired.iter().map(|object| (object.app, &object.id)).collect();
     let recorded = context
@@ -41,6 +42,7 @@ pub(super) fn decide_all(view: View) -> Result<Vec<Change>, Halt> {
             Halt::gather(containers.map(|(index, change)| Ok((index, guard_contents(view, &fate, change.clone())?))))?;
         guarded.into_iter().for_each(|(index, change)| removals[index] = change);
     }
+    keep_configuration(view, steps, &mut removals);
     Halt::gather(removals.into_iter().map(|change| permitted(view, change)))
 }
 
@@ -58,9 +60,13 @@ fn keep_owners(view: View, removals: &mut [Change]) -> Result<(), Halt> {
 }
 
 /// Keeps the configuration of each object that stays as it is against its manifest, or without one.
-pub(super) fn keep_configuration(view: View, steps: &[Change], removals: &mut [Change]) {
+fn keep_configuration(view: View, steps: &[Option<Change>], removals: &mut [Change]) {
+    if view.options().disables(&[Stage::Delete]).is_some() {
+        return;
+    }
     let unwritten = steps.iter().zip(&view.context.desired).filter(|(step, object)| {
-        object.manifest.settings.handling != Handling::Apply || matches!(step.hold, Some(Hold::Guarded(_)))
+        object.manifest.settings.handling != Handling::Apply
+            || matches!(step, Some(Change { hold: Some(Hold::Guarded(_)), .. }))
     });
     let unwritten = unwritten.filter_map(|(_, object)| Some((object.id.clone(), view.live(object).ok()??.clone())));
     let unwanted = removals.iter().filter(|change| change.action == Action::Keep);
@@ -69,7 +75,7 @@ pub(super) fn keep_configuration(view: View, steps: &[Change], removals: &mut [C
     for (id, live) in unwritten.chain(unwanted) {
         needs_of(&id, &live).into_iter().for_each(|needed| users.entry(needed).or_default().push(id.to_string()));
     }
-    for change in removals.iter_mut().filter(|change| change.action == Action::Delete && change.is_active()) {
+    for change in removals.iter_mut().filter(|change| change.action == Action::Delete) {
         if let Some(users) = users.remove(&change.id) {
             *change = kept_for(change.clone(), "it configures", users, "it goes once those no longer refer to it");
         }
@@ -80,7 +86,7 @@ pub(super) fn keep_configuration(view: View, steps: &[Change], removals: &mut [C
 fn needs_of(id: &ObjectId, live: &Value) -> BTreeSet<ObjectId> {
     let beside = |kind, name: &str| ObjectId::new(kind, &id.namespace, name);
     let mut needs: BTreeSet<ObjectId> = graph::configs_needed(id, live).into_iter().collect();
-    let account = kinds::pod_template(id.key(), live).map(|pods| pods.text("/spec/serviceAccountName"));
+    let account = kinds::pod_template(id.key(), live).map(graph::service_account);
     needs.extend(account.map(|name| beside(kinds::SERVICE_ACCOUNT, name)));
     let mut values = if kinds::is_built_in_group(&id.group) { Vec::new() } else { vec![live.at("/spec")] };
     while let Some(value) = values.pop() {

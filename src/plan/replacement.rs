@@ -5,19 +5,10 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::body::{self, Body, Purpose};
-use super::step::declaring;
 use super::{Action, Change, Desired, Guard, Halt, Hold, View, Write, custom, storage, takeover, validate};
 use crate::diff::{self, FieldSet};
 use crate::manifest;
-use crate::model::{Problem, Replace, Resource, kinds, listing};
-
-pub(super) fn policy(object: &Desired) -> Replace {
-    object.manifest.settings.replace.unwrap_or(if object.id.key() == kinds::JOB {
-        Replace::IfImmutable
-    } else {
-        Replace::Never
-    })
-}
+use crate::model::{Problem, Resource, kinds, listing};
 
 pub(super) fn decide(
     view: View,
@@ -62,7 +53,7 @@ pub(super) fn decide(
     }
     step.unvalidated = validate::replacement(view, &step, object, resource, live, &body.value)?;
     step.write = if step.unvalidated.is_some() { Write::Later } else { Write::Replace(body.value.clone()) };
-    Ok(declaring(step, &Body { notes: Vec::new(), ..body }))
+    Ok(Body { notes: Vec::new(), ..body }.declared_by(step))
 }
 
 /// The diff is that of an update, which would keep the fields that others added. The new object lacks them.

@@ -10,7 +10,7 @@ use crate::graph::{self, Graph, Subject};
 use crate::manifest;
 use crate::model::record::Record;
 use crate::model::{
-    Api, Catalog, Handling, Json, Manifest, ObjectId, Problem, Problems, Reference, Resource, kinds, nearest,
+    Api, Catalog, Handling, Json, Manifest, ObjectId, Problem, Problems, Reference, Replace, Resource, kinds, nearest,
 };
 
 #[derive(Clone)]
@@ -54,6 +54,11 @@ impl Desired {
             body.cut(&["rules"]);
         }
         body
+    }
+
+    pub fn replace_policy(&self) -> Replace {
+        let of_kind = if self.id.key() == kinds::JOB { Replace::IfImmutable } else { Replace::Never };
+        self.manifest.settings.replace.unwrap_or(of_kind)
     }
 
     /// The CA bundles that a controller is to fill in.

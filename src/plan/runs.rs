@@ -3,19 +3,15 @@
 use serde_json::Value;
 
 use super::{Change, Context, Desired};
+use crate::model::Json;
 use crate::model::record::Entry;
-use crate::model::{Json, Replace};
 
 pub(super) const NOT_AGAIN: &str = "it has changed, but a Helm install hook runs only once";
 
-fn runs_once(object: &Desired) -> bool {
-    let settings = &object.manifest.settings;
-    settings.once && settings.replace != Some(Replace::Always)
-}
-
 /// Whether `live` has succeeded, and no change is a reason to run it again.
 pub(super) fn is_final(object: &Desired, live: &Value) -> bool {
-    runs_once(object) && (live.condition_is_true("Complete") || live.text("/status/phase") == "Succeeded")
+    object.manifest.settings.runs_once()
+        && (live.condition_is_true("Complete") || live.text("/status/phase") == "Succeeded")
 }
 
 /// The step for an object that is not in the cluster, if it is to stay away. `digest` is that of its manifest.
@@ -31,7 +27,7 @@ pub(super) fn gone_for_good(context: &Context, step: &Change, object: &Desired, 
     let has_run =
         !recorded.unsettled || (entry.removes_itself && context.records[object.app].summary.outcome.is_success());
     let has_changed = recorded.declared != digest;
-    let is_final = runs_once(object) && !recorded.unsettled && !recorded.unseen;
+    let is_final = object.manifest.settings.runs_once() && !recorded.unsettled && !recorded.unseen;
     if !entry.may_be_gone() || !has_run || (has_changed && !is_final) {
         return None;
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::body::{self, Body, Purpose};
+use super::body::{self, Purpose};
 use super::drift::Changed;
 use super::ownership::{self, Claim, Standing};
 use super::validate::{self, Verdict};
@@ -126,15 +126,7 @@ fn creation(
     }
     let is_final = step.unvalidated.is_none() || view.in_turn || !custom::has_nulls(&body.value);
     let write = if is_final { Write::Create(body.value.clone()) } else { Write::Later };
-    Ok(Change { after: Some(body.value.clone()), write, ..declaring(step, &body) })
-}
-
-pub(super) fn declaring(mut step: Change, body: &Body) -> Change {
-    step.notes.extend(body.notes.iter().cloned());
-    if let Some(entry) = &mut step.entry {
-        entry.declared.clone_from(&body.digest);
-    }
-    step
+    Ok(Change { after: Some(body.value.clone()), write, ..body.declared_by(step) })
 }
 
 fn update(
@@ -168,9 +160,8 @@ fn update(
         let claim = claim.get_or_insert(Claim { fields: FieldSet::default(), retired: Vec::new() });
         claim.fields = claim.fields.union(&lingering);
     }
-    let runs_again = object.id.key() == kinds::JOB
-        && live.condition_is_true("Failed")
-        && replacement::policy(object) != Replace::Never;
+    let runs_again =
+        object.id.key() == kinds::JOB && live.condition_is_true("Failed") && object.replace_policy() != Replace::Never;
     let must_write = standing != Standing::Member || body.renews_marks || runs_again;
 
     let owned = diff::fingerprint(live, manager, &step.mask());
@@ -178,7 +169,7 @@ fn update(
     let is_as_declared_before = recorded.is_some_and(|entry| entry.declared == body.digest);
     let is_untouched = recorded.is_some_and(|entry| !owned.is_empty() && entry.owned == owned);
     let as_it_is = runs::is_final(object, live).then(|| step.clone());
-    let mut step = declaring(step, &body);
+    let mut step = body.declared_by(step);
     if is_as_declared_before
         && is_untouched
         && body.secrets_match
@@ -241,7 +232,7 @@ fn update(
         let differs = |after| takeover::fields::differs_beyond_traces(live, after, &step.mask());
         step.after.as_deref().is_some_and(differs)
     };
-    let replaced_because = match (&verdict, replacement::policy(object)) {
+    let replaced_because = match (&verdict, object.replace_policy()) {
         (Verdict::Immutable(failure), Replace::Never) => return Err(explain::immutable(context, &step, failure).into()),
         (Verdict::Immutable(failure), _) => {
             Some(format!("{} cannot change in place", explain::immutable_fields(failure).join(", ")))

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::model::{FieldPath, Json, Manifest, Segment, marks};
+use crate::model::{FieldPath, Json, Manifest, Segment, blank_fields, marks};
 
 /// Where else the secret values are in the server's object, as after a webhook has added to a list without names.
 pub(super) fn strays(manifest: &Manifest, object: Option<&Value>) -> Vec<FieldPath> {
@@ -25,9 +25,7 @@ pub(super) fn strays(manifest: &Manifest, object: Option<&Value>) -> Vec<FieldPa
 
 pub fn blanked(manifest: &Manifest) -> Manifest {
     let mut blanked = manifest.clone();
-    for path in manifest.sensitive.iter().flat_map(|path| path.expand(&manifest.body)) {
-        path.get_mut(&mut blanked.body).into_iter().for_each(|secret| *secret = Value::Null);
-    }
+    blank_fields(&mut blanked.body, &manifest.sensitive);
     blanked
 }
 

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::{Desired, Halt, View, takeover};
-use crate::model::{FieldPath, Json, ObjectId, Segment, Selection, kinds};
+use crate::model::{FieldPath, Json, ObjectId, Segment, Selection, kinds, remove_fields};
 use crate::{diff, graph, manifest};
 
 const REPLICAS: [&str; 2] = ["spec", "replicas"];
@@ -126,12 +126,8 @@ fn autoscaler(view: View, workload: &Desired) -> Result<Option<String>, Halt> {
 pub(super) fn heeded(object: &Desired, live: &Value) -> Value {
     let (settings, mut heeded) = (&object.manifest.settings, live.clone());
     let kept = settings.kept_if_omitted.iter().flat_map(|path| path.expand(live));
-    let omitted = kept.filter(|path| path.get(&object.manifest.body).is_none());
-    for path in settings.ignore_fields.iter().flat_map(|path| path.expand(live)).chain(omitted) {
-        if let Some((Segment::Key(key), parent)) = path.0.split_last() {
-            FieldPath(parent.to_vec()).get_mut(&mut heeded).and_then(|parent| parent.cut(&[key]));
-        }
-    }
+    let omitted: Vec<_> = kept.filter(|path| path.get(&object.manifest.body).is_none()).collect();
+    remove_fields(&mut heeded, settings.ignore_fields.iter().chain(&omitted));
     heeded
 }
 

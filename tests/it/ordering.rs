@@ -186,6 +186,9 @@ fn a_webhook_comes_between_its_backend_and_what_it_intercepts() {
     times_out(&world, "diff app", "webhook judge.example.com does not answer");
     world.write("app/all.yaml", world.read("app/all.yaml").replace("app:1", "app:2"));
     world.kswell("diff app").succeeds().says("not yet validated: needs Deployment $NS/backend");
+    world.write("app/all.yaml", yaml([deployment("backend"), service("backend")]));
+    times_out(&world, "diff app", "webhook judge.example.com does not answer")
+        .says("MutatingWebhookConfiguration webhook-$NS");
 
     proxy.clear();
     proxy.kswell("delete -y -a app").succeeds();

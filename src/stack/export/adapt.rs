@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{Contents, Export};
 use crate::graph::{self, Node};
 use crate::model::custody::Controller::{self, ArgoCd, Flux};
-use crate::model::{FieldPath, Handling, Json, ObjectId, Replace, Segment, kinds};
+use crate::model::{Handling, Json, ObjectId, Replace, kinds, remove_fields};
 use crate::plan::Desired;
 
 const FLUX_PRUNE: &str = "kustomize.toolkit.fluxcd.io/prune";
@@ -72,16 +72,15 @@ const LIMITS: &[Limit] = &[
 const OUTSIDE: &str = "depends-on an object outside the export: not waited for";
 
 fn policy(object: &Desired) -> Replace {
-    let of_kind = if object.id.key() == kinds::JOB { Replace::IfImmutable } else { Replace::Never };
     // kswell refuses to replace these, whatever they ask for.
     let is_kept = object.manifest.settings.keep && object.id.key() != kinds::JOB;
     let is_barred = is_kept || matches!(object.id.key(), kinds::NAMESPACE | kinds::CRD);
-    if is_barred { Replace::Never } else { object.manifest.settings.replace.unwrap_or(of_kind) }
+    if is_barred { Replace::Never } else { object.replace_policy() }
 }
 
 /// Flux is told never to update it.
 pub fn is_only_created(object: &Desired) -> bool {
-    object.manifest.settings.handling == Handling::CreateOnly || object.manifest.settings.once
+    object.manifest.settings.handling == Handling::CreateOnly || object.manifest.settings.runs_once()
 }
 
 pub fn all(contents: &Contents, controller: Controller, export: &mut Export) {
@@ -137,13 +136,4 @@ fn sync_options(body: &Value, wanted: Vec<&str>) -> Option<String> {
     let own = body.annotation(SYNC_OPTIONS).unwrap_or_default().split(',').map(str::trim);
     let all: Vec<&str> = own.filter(|own| !own.is_empty() && !is_overruled(own)).chain(wanted.clone()).collect();
     (!wanted.is_empty()).then(|| all.join(","))
-}
-
-/// An item of a list stays, since the others would move.
-pub fn remove_fields(body: &mut Value, paths: &[FieldPath]) {
-    for path in paths.iter().flat_map(|path| path.expand(body)).collect::<Vec<_>>() {
-        if let Some((Segment::Key(key), parent)) = path.0.split_last() {
-            FieldPath(parent.to_vec()).get_mut(body).and_then(|parent| parent.cut(&[key]));
-        }
-    }
 }

@@ -16,7 +16,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub use self::adapt::{ADDED_ANNOTATIONS, HOOKS, is_only_created, remove_fields};
+pub use self::adapt::{ADDED_ANNOTATIONS, HOOKS, is_only_created};
 pub use self::folder::{INDEX, Index, Written, write};
 pub use self::repository::Repository;
 use super::{Place, Secrets, Stack, Survey, Target, demand};

@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 
 use crate::diff::{self, FieldSet, Mask};
 use crate::model::custody::Controller;
-use crate::model::{AppId, FieldPath, Json, ObjectId, marks};
+use crate::model::{AppId, FieldPath, Json, ObjectId, marks, remove_fields};
 use crate::plan::Desired;
-use crate::stack::export::{ADDED_ANNOTATIONS, HOOKS, remove_fields};
+use crate::stack::export::{ADDED_ANNOTATIONS, HOOKS};
 
 const FLUX_NAME: &str = "kustomize.toolkit.fluxcd.io/name";
 pub const ARGO_TRACKING: &str = "argocd.argoproj.io/tracking-id";

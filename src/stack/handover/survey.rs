@@ -6,8 +6,8 @@ use super::{Address, Handover, fields};
 use crate::cluster::Cluster;
 use crate::model::custody::Controller;
 use crate::model::record::Record;
-use crate::model::{Api, Catalog, Json, Problem, listing, marks};
-use crate::stack::export::{Exported, is_only_created, remove_fields};
+use crate::model::{Api, Catalog, Json, Problem, listing, marks, remove_fields};
+use crate::stack::export::{Exported, is_only_created};
 
 /// An object that the controller is to take.
 pub(super) struct Member {

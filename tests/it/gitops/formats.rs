@@ -251,3 +251,24 @@ fn argo_cd_gets_one_application_and_the_waves() {
     assert_eq!(spec["source"]["path"], "prod/apps");
     assert_eq!(spec["ignoreDifferences"][0]["jsonPointers"], json!(["/spec/replicas"]));
 }
+
+#[test]
+fn flux_runs_an_install_hook_again_only_if_kswell_would() {
+    let world = World::offline();
+    super::export::simple_stack(&world, "context: prod");
+    let hook = |name| crate::samples::job(name).annotated("helm.sh/hook", "post-install");
+    world.write(
+        "shop/hooks.yaml",
+        crate::samples::yaml([hook("once"), hook("again").annotated("kswell.dev/replace", "always")]),
+    );
+    world
+        .kswell(&format!("stack export -t prod --out out --format flux --repo {URL}"))
+        .succeeds()
+        .says("a Helm install hook");
+    let told = |file| {
+        let annotations = &exported(&world, file)["metadata"]["annotations"];
+        json!(["ssa", "force"].map(|key| &annotations[format!("kustomize.toolkit.fluxcd.io/{key}")]))
+    };
+    assert_eq!(told("_once.yaml"), json!(["IfNotPresent", null]));
+    assert_eq!(told("_again.yaml"), json!([null, "enabled"]));
+}

@@ -1,6 +1,7 @@
 //! Mistakes in the input, and what keeps them from costing anything.
 
 use super::*;
+use crate::samples::job;
 
 fn service(name: &str, port: u32) -> Value {
     object("v1", "Service", name, json!({"spec": {"ports": [{"port": port}]}}))
@@ -246,9 +247,12 @@ fn an_automatic_rollback_deletes_only_what_the_failed_run_created() {
         .kswell("deploy -y --disable delete app")
         .succeeds();
     world.api().create(&config("adopted", "1"));
-    let never_ready = annotated(config("new", "1"), "kswell.dev/ready-when", "condition=Never");
-    world.declare("app", &[config("first", "2"), config("later", "1"), config("adopted", "1"), never_ready]);
-    world.kswell("deploy -y --adopt --rollback-on-failure --timeout 5s app").fails_with(1).says("was rolled back");
+    let failing = job("last").simulating("fail", "job").after("ConfigMap/first,ConfigMap/adopted,ConfigMap/new").0;
+    world.declare(
+        "app",
+        &[config("first", "2"), config("later", "1"), config("adopted", "1"), config("new", "1"), failing],
+    );
+    world.kswell("deploy -y --adopt --rollback-on-failure app").fails_with(1).says("was rolled back");
     assert_eq!(["later", "adopted", "new"].map(|name| world.api().exists("ConfigMap", name)), [true, true, false]);
     assert_eq!(world.config_value("first"), "1");
 }
@@ -295,4 +299,19 @@ fn a_plan_covers_what_a_namespace_takes_with_it_and_the_values_that_it_hides() {
     run.wait_for("Make 1 change");
     world.api().patch("Secret", "login", json!({"stringData": {"password": "rotated"}}));
     run.types("y\n").wait().fails_with(1).says("a hidden value has changed");
+}
+
+#[test]
+fn configuration_that_is_kept_does_not_count_as_a_mass_deletion() {
+    let world = World::shared();
+    let names: Vec<String> = (0..11).map(|number| format!("part-{number}")).collect();
+    let database = with(custom("Database", "main"), "spec.parts", names.clone());
+    let parts = names.iter().map(|name| config(name, "1"));
+    world.install("operator", &[definition("Database")]);
+    world.install("app", &parts.chain([database, config("stays", "1")]).collect::<Vec<_>>());
+    world.api().apply(claim("data"));
+    world.api().patch("PersistentVolumeClaim", "data", owned_by(&world.api().get("Database.$NS.example.com", "main")));
+
+    world.install("app", &[config("stays", "1")]).says("it configures what is still wanted").never_says("mass-delete");
+    assert!(names.iter().all(|name| world.is_standing("ConfigMap", name)));
 }

@@ -221,6 +221,16 @@ spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, maxRe
     deploy(&world).says("replicas are left to HorizontalPodAutoscaler scaler (2 now)");
     assert_eq!(replicas(), 2);
 
+    // One that leaves the app but stays in the cluster goes on scaling.
+    api.delete("HorizontalPodAutoscaler", "scaler");
+    world.write(
+        "app/scaler.yaml",
+        autoscaler.replace("name: scaler", "name: scaler, annotations: {kswell.dev/keep: 'true'}"),
+    );
+    deploy(&world);
+    deploy(world.remove("app/scaler.yaml")).says("1 released");
+    assert_eq!(replicas(), 2);
+
     api.delete("HorizontalPodAutoscaler", "scaler");
     edit(&world, "app/web.yaml", "  replicas: 3\n", "");
     edit(&world, "app/web.yaml", "web:2.1", "web:3");

@@ -129,10 +129,10 @@ async fn export_one(site: Site<'_>, args: ExportArgs, entry: &mut Value) -> anyh
 /// What git is to hold. A trace follows `cluster`. Without one, git holds what `stack export` renders with no cluster.
 pub async fn contents(site: Site<'_>, cluster: Option<&Cluster>) -> anyhow::Result<Result<Contents, Problems>> {
     let survey = match cluster.filter(|_| site.target.trace.is_some()) {
-        Some(cluster) => Some(site.ui.unless_interrupted(Survey::take(cluster, site.stack, site.target)).await??),
+        Some(cluster) => Some(site.ui.unless_interrupted(Survey::take(cluster, site.stack, site.target)).await?),
         None => None,
     };
-    site.blocking(move |stack, target| Contents::of(stack, target, survey.as_ref())).await
+    site.blocking(move |stack, target| Contents::of(stack, target, survey.transpose()?.as_ref())).await
 }
 
 pub fn no_repository() -> Problem {
