@@ -36,6 +36,7 @@ pub(super) fn pause(attempt: &Attempt) -> Option<Duration> {
         // The run's own time limit bounds these.
         429 => patient || attempt.patience >= PATIENCE,
         _ if failure.is_schema_mismatch() || failure.webhook().is_some() || failure.is_silent_webhook() => false,
+        _ if failure.message.contains("request to convert CR ") => false,
         0 if !attempt.in_contact => attempt.number < ATTEMPTS_BEFORE_CONTACT && !failure.message.contains("no answer"),
         503 if !attempt.writes && is_from_the_aggregator(failure) => {
             patient && attempt.failing_for < FOR_AN_AGGREGATED_API

@@ -11,6 +11,8 @@ use crate::model::{Failure, Json, Reply, Resource, kinds};
 
 /// How long a server may lag behind a CRD that it has stored.
 const CATCHING_UP: Duration = Duration::from_secs(15);
+/// Discovery is not always right in the end, so it is waited for less.
+const DISCOVERY_LAG: Duration = Duration::from_secs(3);
 const CATCH_UP_RETRY: Duration = Duration::from_millis(50);
 
 impl Cluster {
@@ -41,8 +43,20 @@ impl Cluster {
 
     /// The versions to try next, and whether a 404 from all of them settles it.
     async fn next_candidates(&self, resource: &Resource, started: Instant) -> Reply<(Vec<Resource>, bool)> {
-        let Some(mut served) = self.defined_versions(resource).await? else {
-            return Ok((self.other_discovered_versions(resource).await?, true));
+        let crds = Resource::new("apiextensions.k8s.io/v1", kinds::CRD.1, "customresourcedefinitions", false);
+        let mut served: Vec<_> = match self.send(Request::get(object_path(&crds, "", &resource.qualified_name()))).await
+        {
+            Ok(crd) if crd.value.condition_is_true("Established") => Resource::defined_by(&crd.value).collect(),
+            Err(failure) if !failure.is_not_found() && !failure.is_forbidden() => return Err(failure),
+            unusable => {
+                let may_be_defined = unusable.is_err_and(|failure| failure.is_forbidden());
+                let discovered = self.discovered_versions(resource).await?;
+                let lags = may_be_defined && discovered.contains(resource) && started.elapsed() < DISCOVERY_LAG;
+                if lags {
+                    sleep(CATCH_UP_RETRY).await;
+                }
+                return Ok((discovered, !lags));
+            }
         };
         let failure = |code, why| Failure {
             code,
@@ -62,25 +76,13 @@ impl Cluster {
         Ok((served, false))
     }
 
-    /// What the kind's CRD says is served. `None` if there is no CRD in force, or the user may not read it.
-    async fn defined_versions(&self, resource: &Resource) -> Reply<Option<Vec<Resource>>> {
-        let crds = Resource::new("apiextensions.k8s.io/v1", kinds::CRD.1, "customresourcedefinitions", false);
-        match self.send(Request::get(object_path(&crds, "", &resource.qualified_name()))).await {
-            Ok(Answer { value: crd, .. }) => {
-                Ok(crd.condition_is_true("Established").then(|| Resource::defined_by(&crd).collect()))
-            }
-            Err(failure) if failure.is_not_found() || failure.is_forbidden() => Ok(None),
-            Err(failure) => Err(failure),
-        }
-    }
-
-    async fn other_discovered_versions(&self, resource: &Resource) -> Reply<Vec<Resource>> {
+    async fn discovered_versions(&self, resource: &Resource) -> Reply<Vec<Resource>> {
         let group = match self.send(Request::get(format!("/apis/{}", segment(&resource.api.group)))).await {
             Ok(answer) => answer.value,
             Err(failure) if failure.is_not_found() => return Ok(Vec::new()),
             Err(failure) => return Err(failure),
         };
         let versions = group.items("/versions").iter().map(|version| version.text("/version"));
-        Ok(versions.filter(|version| *version != resource.api.version).map(|version| resource.at(version)).collect())
+        Ok(versions.map(|version| resource.at(version)).collect())
     }
 }

@@ -49,7 +49,9 @@ pub async fn plan(session: &Session, request: Arc<Request>) -> Result<Planned, P
         let mut planner = Planner::new(request.clone(), Problems::unless(problems, records)?);
         let catalog = Arc::new(catalog);
         let on_retry = |problem: Problem| {
-            if silent_webhook.borrow().as_ref().is_none_or(|last| last.message != problem.message) {
+            // Which of several objects meets the webhook first is no news.
+            let cause = |problem: &Problem| problem.message.split_once(": ").map(|(_, cause)| cause.to_owned());
+            if silent_webhook.borrow().as_ref().is_none_or(|last| cause(last) != cause(&problem)) {
                 session.emit(Event::Notice(format!(
                     "{}; retrying for up to {}",
                     problem.message,

@@ -44,7 +44,10 @@ pub async fn rollback_request(
     if revision.outcome != Outcome::Succeeded {
         warnings.push(Problem::new(format!("the outcome of revision {number} was: {}", revision.outcome.as_str())));
     }
-    let manifests = restore(cluster, &catalog, app, stored, &mut warnings).await?;
+    let mut manifests = restore(cluster, &catalog, app, stored, &mut warnings).await?;
+    if !rollback.crds {
+        warnings.extend(manifests.iter_mut().filter_map(|manifest| leave_if_unserved(manifest, &catalog)));
+    }
     Problems::unless(without_operators(cluster, &catalog, app, &manifests).await, ())?;
 
     let mut request = AppRequest::deploy(app.clone(), manifests);
@@ -54,6 +57,16 @@ pub async fn rollback_request(
     let kinds = [(kinds::SECRET, rollback.secrets), (kinds::CRD, rollback.crds)];
     request.leave = kinds.into_iter().filter(|(_, asked)| !asked).map(|(kind, _)| kind).collect();
     Ok((request, revision, warnings))
+}
+
+/// A version that has been retired since must not hold up the rest.
+fn leave_if_unserved(manifest: &mut Manifest, catalog: &Catalog) -> Option<Problem> {
+    let api = manifest.api();
+    catalog.preferred(api.key()).filter(|_| catalog.exact(&api).is_none() && !kinds::is_built_in_group(&api.group))?;
+    manifest.settings.handling = Handling::Ignore;
+    let problem =
+        Problem::new(format!("{} is left as it is: {} is no longer served", manifest.id(), api.api_version()));
+    Some(problem.hint("--include crds rolls the app's CRDs back too"))
 }
 
 async fn read(cluster: &Cluster, catalog: &Catalog, id: &ObjectId) -> Result<Option<Value>, Problem> {

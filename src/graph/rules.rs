@@ -1,5 +1,7 @@
 //! Edges that follow from what one object says about another.
 
+use std::collections::BTreeMap;
+
 use serde_json::Value;
 
 use super::Until::{self, Applied, Ready};
@@ -239,22 +241,37 @@ fn rights(draft: &mut Draft, strength: Strength) -> Vec<Link> {
     links
 }
 
-/// What governs a namespace's pods is in place before they are made, and until their workloads have gone.
+/// What governs a namespace's objects is in force before they are made, and until they have gone.
 fn namespace_policies(draft: &mut Draft) -> Vec<Link> {
     const NETWORK_POLICY: Kind = ("networking.k8s.io", "NetworkPolicy");
     let index = draft.index;
-    let mut policies: Vec<usize> =
-        [kinds::RESOURCE_QUOTA, kinds::LIMIT_RANGE, NETWORK_POLICY].map(|kind| index.of_kind(kind)).concat();
-    policies.sort_by_key(|&at| index.namespace(at));
     let mut links = Vec::new();
-    for group in policies.chunk_by(|&one, &other| index.namespace(one) == index.namespace(other)) {
-        let namespace = index.namespace(group[0]);
-        let workloads = index.workloads.get(namespace).map_or(&[][..], Vec::as_slice);
-        let label = || format!("the policies of namespace {namespace}");
-        let reason = draft.reason("is subject to it", "governs it");
-        links.extend(draft.between(group, workloads, Applied, reason, label));
+    for (kind, until) in [(kinds::RESOURCE_QUOTA, Ready), (kinds::LIMIT_RANGE, Applied), (NETWORK_POLICY, Applied)] {
+        let mut policies = BTreeMap::<&str, Vec<usize>>::new();
+        index.of_kind(kind).iter().for_each(|&at| policies.entry(index.namespace(at)).or_default().push(at));
+        let mut governed = BTreeMap::<&str, Vec<usize>>::new();
+        for (&other, objects) in index.kinds.iter().filter(|(other, _)| **other != kind && !policies.is_empty()) {
+            let is_always = kinds::pod_template_keys(other).is_some() || (other == CLAIM && kind != NETWORK_POLICY);
+            let plural = index.plural(other);
+            let governs = |policy: &usize| is_always || counts(index.body(*policy), &plural);
+            for &at in objects {
+                if policies.get(index.namespace(at)).is_some_and(|policies| policies.iter().any(governs)) {
+                    governed.entry(index.namespace(at)).or_default().push(at);
+                }
+            }
+        }
+        for (namespace, objects) in governed {
+            let label = || format!("the policies of namespace {namespace}");
+            let reason = draft.reason("is subject to it", "governs it");
+            links.extend(draft.between(&policies[namespace], &objects, until, reason, label));
+        }
     }
     links
+}
+
+/// Whether a quota limits this resource, as `secrets`, `services.nodeports` and `count/widgets.example.com` do.
+fn counts(quota: &Value, plural: &str) -> bool {
+    quota.entries("/spec/hard").any(|(name, _)| name.trim_start_matches("count/").split('.').next() == Some(plural))
 }
 
 /// A Service before its pods, which may look themselves up. Never until ready: an address can take long.

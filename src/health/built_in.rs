@@ -9,6 +9,7 @@ use crate::model::Json;
 pub const CLAIM: &[Check] = &[bound];
 pub const SERVICE: &[Check] = &[has_address];
 pub const API_SERVICE: &[Check] = &[available];
+pub const RESOURCE_QUOTA: &[Check] = &[enforced];
 pub const CRD: &[Check] = &[names_accepted, established];
 pub const NAMESPACE: &[Check] = &[active];
 
@@ -31,6 +32,12 @@ fn has_address(live: &Value, _: &Expectation) -> Option<Health> {
 fn available(live: &Value, _: &Expectation) -> Option<Health> {
     let condition = live.condition("Available").unwrap_or(&Value::Null);
     holds(live, "Available").is_none().then(|| Health::Waiting(explain("not available", condition)))
+}
+
+/// Admission goes by the limits in the status, which a controller copies there.
+fn enforced(live: &Value, _: &Expectation) -> Option<Health> {
+    let lags = !live.entries("/spec/hard").eq(live.entries("/status/hard"));
+    lags.then(|| Health::Waiting("its limits are not in force yet".into()))
 }
 
 fn names_accepted(live: &Value, _: &Expectation) -> Option<Health> {

@@ -53,6 +53,7 @@ fn checks(kind: (&str, &str)) -> &'static [Check] {
         kinds::CLAIM => built_in::CLAIM,
         kinds::SERVICE => built_in::SERVICE,
         kinds::API_SERVICE => built_in::API_SERVICE,
+        kinds::RESOURCE_QUOTA => built_in::RESOURCE_QUOTA,
         kinds::CRD => built_in::CRD,
         kinds::NAMESPACE => built_in::NAMESPACE,
         (group, _) if kinds::is_built_in_group(group) => &[],

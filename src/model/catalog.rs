@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Api, GroupKind, Json};
+use super::{Api, GroupKind, Json, ObjectId, kinds};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Resource {
@@ -51,6 +51,11 @@ impl Resource {
         })
     }
 
+    /// The CRD that defines it, if it is a custom resource.
+    pub fn definition(&self) -> ObjectId {
+        ObjectId::new(kinds::CRD, "", &self.qualified_name())
+    }
+
     /// `plural.group`, which is also the name of a custom resource's CRD.
     pub fn qualified_name(&self) -> String {
         match self.api.group.as_str() {
@@ -75,6 +80,16 @@ impl Catalog {
         if versions.iter().all(|known| known.api != resource.api) {
             versions.push(Arc::new(resource));
         }
+    }
+
+    /// Has the kind served at exactly the versions that `crd` serves.
+    pub fn redefine(&mut self, crd: &Value) {
+        let defined: Vec<Resource> = Resource::defined_by(crd).collect();
+        let kind = (crd.text("/spec/group"), crd.text("/spec/names/kind"));
+        if let Some(versions) = self.kinds.get_mut(&kind.into()) {
+            versions.retain(|known| defined.iter().any(|resource| resource.api == known.api));
+        }
+        defined.into_iter().for_each(|resource| self.add(resource));
     }
 
     pub fn versions(&self, kind: (&str, &str)) -> &[Arc<Resource>] {

@@ -61,6 +61,11 @@ impl Failure {
             || (self.message.contains("conversion webhook for") && self.message.contains("Post \""))
     }
 
+    /// A version that the object's `managedFields` name and its CRD no longer has. No apply gets past that.
+    pub fn obsolete_version(&self) -> Option<&str> {
+        self.message.split_once("request to convert CR to an invalid group/version: ")?.1.split_whitespace().next()
+    }
+
     /// The admission webhook that the message names.
     pub fn webhook(&self) -> Option<&str> {
         self.message.split_once("webhook \"")?.1.split('"').next()

@@ -149,6 +149,23 @@ impl std::fmt::Display for Hold {
     }
 }
 
+/// Why the server has not judged a change yet.
+#[derive(Clone, Debug)]
+pub enum Unvalidated {
+    /// It would refuse it now, and the plan's change to this object may cure that.
+    Until(ObjectId),
+    Because(String),
+}
+
+impl std::fmt::Display for Unvalidated {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Until(prerequisite) => write!(f, "needs {prerequisite}"),
+            Self::Because(why) => f.write_str(why),
+        }
+    }
+}
+
 /// The requests that carry out a change.
 #[derive(Clone, Default)]
 pub enum Write {
@@ -183,8 +200,7 @@ pub struct Change {
     pub origin: Option<Origin>,
     pub action: Action,
     pub hold: Option<Hold>,
-    /// Why the server has not judged this change yet.
-    pub unvalidated: Option<String>,
+    pub unvalidated: Option<Unvalidated>,
     /// Short remarks for the object's line in the plan.
     pub notes: Vec<String>,
     pub warnings: Vec<Problem>,

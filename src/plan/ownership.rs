@@ -121,6 +121,7 @@ pub(super) fn is_kubectl(manager: &str) -> bool {
 }
 
 /// Fields to make the app's own before an apply, so that the apply removes those that are not declared.
+#[derive(Default)]
 pub(super) struct Claim {
     pub fields: FieldSet,
     /// Managers that stop being ones.
@@ -144,7 +145,7 @@ pub(super) fn claim(
     standing: &Standing,
     manual: &FieldSet,
 ) -> Option<Claim> {
-    let mut claim = Claim { fields: stale_strategy(&object.id, live, body), retired: Vec::new() };
+    let mut claim = Claim { fields: stale_strategy(&object.id, live, body), ..Claim::default() };
     if view.options().revert_manual {
         claim.fields = claim.fields.union(manual);
     }

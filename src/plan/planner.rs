@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{Change, Context, Facts, Halt, Intent, Plan, Request, View};
-use super::{guards, observe, removal, resolve, step, takeover, validate};
+use super::{configuration, guards, observe, removal, resolve, step, takeover, validate};
 use crate::graph::Graph;
 use crate::model::record::Record;
 use crate::model::{Json, ObjectId, Problem, count, kinds};
@@ -63,6 +63,7 @@ impl Planner {
         for (index, note) in graph.notes() {
             steps[*index].notes.push(note.clone());
         }
+        configuration::warn_of_losses(&steps, &mut removals);
         removal::hold_unmade_moves(&context, &steps, &mut removals);
         let mut warnings = self.request.warnings.clone();
         warnings.extend(self.lost_records(&context, facts));

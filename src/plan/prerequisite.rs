@@ -51,8 +51,7 @@ fn will_change(view: View, object: &Desired) -> Result<bool, Halt> {
 }
 
 fn own_definition<'a>(view: View<'a>, object: &Desired, _: &Failure) -> Result<Vec<&'a Desired>, Halt> {
-    let name = object.resource.as_ref().map(|resource| resource.qualified_name()).unwrap_or_default();
-    Ok(view.context.wanted(&ObjectId::new(kinds::CRD, "", &name)).into_iter().collect())
+    Ok(object.resource.iter().filter_map(|resource| view.context.wanted(&resource.definition())).collect())
 }
 
 /// The webhook's configuration, and whatever makes up the backend that it calls.

@@ -1,12 +1,12 @@
 //! Decides what happens to each recorded object that is no longer desired.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
 use super::cascade::{self, Fate};
-use super::{Action, Change, Context, Guard, Halt, Hold, Intent, Stage, Trial, Verb, View, Write};
-use super::{explain, observe, ownership, resolve, retirement, storage, takeover, validate};
+use super::{Action, Change, Context, Guard, Halt, Hold, Intent, Stage, Trial, Unvalidated, Verb, View, Write};
+use super::{configuration, explain, observe, ownership, resolve, retirement, storage, takeover, validate};
 use crate::graph::{self, Graph, Subject};
 use crate::manifest;
 use crate::model::record::Entry;
@@ -42,7 +42,7 @@ pub(super) fn decide_all(view: View, steps: &[Option<Change>]) -> Result<Vec<Cha
             Halt::gather(containers.map(|(index, change)| Ok((index, guard_contents(view, &fate, change.clone())?))))?;
         guarded.into_iter().for_each(|(index, change)| removals[index] = change);
     }
-    keep_configuration(view, steps, &mut removals);
+    configuration::keep_needed(view, steps, &mut removals);
     Halt::gather(removals.into_iter().map(|change| permitted(view, change)))
 }
 
@@ -57,45 +57,6 @@ fn keep_owners(view: View, removals: &mut [Change]) -> Result<(), Halt> {
         }
     }
     Ok(())
-}
-
-/// Keeps the configuration of each object that stays as it is against its manifest, or without one.
-fn keep_configuration(view: View, steps: &[Option<Change>], removals: &mut [Change]) {
-    if view.options().disables(&[Stage::Delete]).is_some() {
-        return;
-    }
-    let unwritten = steps.iter().zip(&view.context.desired).filter(|(step, object)| {
-        object.manifest.settings.handling != Handling::Apply
-            || matches!(step, Some(Change { hold: Some(Hold::Guarded(_)), .. }))
-    });
-    let unwritten = unwritten.filter_map(|(_, object)| Some((object.id.clone(), view.live(object).ok()??.clone())));
-    let unwanted = removals.iter().filter(|change| change.action == Action::Keep);
-    let unwanted = unwanted.filter_map(|change| Some((change.id.clone(), change.live.clone()?)));
-    let mut users = HashMap::<ObjectId, Vec<String>>::new();
-    for (id, live) in unwritten.chain(unwanted) {
-        needs_of(&id, &live).into_iter().for_each(|needed| users.entry(needed).or_default().push(id.to_string()));
-    }
-    for change in removals.iter_mut().filter(|change| change.action == Action::Delete) {
-        if let Some(users) = users.remove(&change.id) {
-            *change = kept_for(change.clone(), "it configures", users, "it goes once those no longer refer to it");
-        }
-    }
-}
-
-/// A custom resource has no known places for references, so any string in its `spec` may name a Secret or a ConfigMap.
-fn needs_of(id: &ObjectId, live: &Value) -> BTreeSet<ObjectId> {
-    let beside = |kind, name: &str| ObjectId::new(kind, &id.namespace, name);
-    let mut needs: BTreeSet<ObjectId> = graph::configs_needed(id, live).into_iter().collect();
-    let account = kinds::pod_template(id.key(), live).map(graph::service_account);
-    needs.extend(account.map(|name| beside(kinds::SERVICE_ACCOUNT, name)));
-    let mut values = if kinds::is_built_in_group(&id.group) { Vec::new() } else { vec![live.at("/spec")] };
-    while let Some(value) = values.pop() {
-        values.extend(value.items("").iter().chain(value.entries("").map(|(_, inner)| inner)));
-        needs.extend(
-            value.as_str().into_iter().flat_map(|name| [beside(kinds::SECRET, name), beside(kinds::CONFIG_MAP, name)]),
-        );
-    }
-    needs
 }
 
 /// An object that moves to another app stays in its former app's record while the move is held back.
@@ -280,7 +241,7 @@ fn kept(mut change: Change, hold: Hold, why: &str, details: Vec<String>) -> Chan
 }
 
 /// No flag lifts this, so the hint names none.
-fn kept_for(change: Change, holds: &str, wanted: Vec<String>, hint: &str) -> Change {
+pub(super) fn kept_for(change: Change, holds: &str, wanted: Vec<String>, hint: &str) -> Change {
     let mut change = kept(change, Hold::Guarded(Guard::Cascade), &format!("{holds} what is still wanted"), wanted);
     change.warnings.iter_mut().for_each(|warning| warning.hints = vec![hint.into()]);
     change
@@ -345,7 +306,7 @@ fn permitted(view: View, mut change: Change) -> Result<Change, Halt> {
                 explain::refusal(view.context, &change, failure)
                     .hint("its deletion is tried all the same when its turn comes"),
             );
-            change.unvalidated = Some("refused for now".into());
+            change.unvalidated = Some(Unvalidated::Because("refused for now".into()));
         }
         _ => {}
     }

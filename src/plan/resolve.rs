@@ -73,13 +73,21 @@ impl Desired {
     }
 }
 
-/// Also returns the problems, since the other objects are still worth checking.
+/// `catalog` is taken as the input's CRDs will leave it. Also returns the problems, since the other objects are still worth checking.
 pub(super) fn resolve(request: &Request, catalog: &Catalog, records: &[Record]) -> (Vec<Desired>, Vec<Problem>) {
     let manifests = || request.apps.iter().flat_map(|app| &app.manifests);
     let of_kind =
         |kind| manifests().filter(move |manifest| manifest.api().key() == kind).map(|manifest| &manifest.body);
-    let mut catalog = catalog.clone();
-    of_kind(kinds::CRD).flat_map(Resource::defined_by).for_each(|resource| catalog.add(resource));
+    let (served, mut catalog) = (catalog, catalog.clone());
+    for app in &request.apps {
+        for crd in app.manifests.iter().filter(|manifest| manifest.api().key() == kinds::CRD) {
+            let is_updated = crd.settings.handling == Handling::Apply && !app.leave.contains(&kinds::CRD);
+            let kind = (crd.body.text("/spec/group"), crd.body.text("/spec/names/kind"));
+            if is_updated || served.preferred(kind).is_none() {
+                catalog.redefine(&crd.body);
+            }
+        }
+    }
     let aggregated: HashSet<_> = of_kind(kinds::API_SERVICE)
         .map(|service| (service.text("/spec/group"), service.text("/spec/version")))
         .collect();
@@ -99,7 +107,7 @@ pub(super) fn resolve(request: &Request, catalog: &Catalog, records: &[Record]) 
                     && !is_unwritten
                     && !aggregated.contains(&(api.group.as_str(), api.version.as_str()))
                 {
-                    problems.push(unknown_api(&object, &api, &catalog));
+                    problems.push(unknown_api(&object, &api, &catalog, served));
                 }
                 let unscoped = ObjectId { namespace: String::new(), ..object.id.clone() };
                 if record.entries.contains_key(&unscoped)
@@ -162,7 +170,7 @@ fn misspelt_dependencies<'a>(
     })
 }
 
-fn unknown_api(object: &Desired, api: &Api, catalog: &Catalog) -> Problem {
+fn unknown_api(object: &Desired, api: &Api, catalog: &Catalog, served: &Catalog) -> Problem {
     let problem = |cause: String, field| {
         Problem::new(format!("{}: {cause}", object.id)).at(&manifest::locate(&object.manifest.origin, field))
     };
@@ -170,6 +178,13 @@ fn unknown_api(object: &Desired, api: &Api, catalog: &Catalog) -> Problem {
     if catalog.unavailable.contains(&api_version) {
         return problem(format!("the API {api_version} is registered, but does not answer"), "apiVersion")
             .hint(format!("repair the server behind APIService {}.{}, or wait for it with the annotation kswell.dev/wait-for-api-to-exist", api.version, api.group));
+    }
+    if let Some(resource) = served.exact(api) {
+        return problem(
+            format!("this deploy stops serving {api_version}, through {}", resource.definition()),
+            "apiVersion",
+        )
+        .hint("move the object to a version that stays, or keep serving this one");
     }
     let same_kind = |same_group: bool| -> Vec<String> {
         catalog

@@ -9,11 +9,10 @@ use super::drift::Changed;
 use super::ownership::{self, Claim, Standing};
 use super::validate::{self, Verdict};
 use super::{
-    Action, Change, Desired, Halt, Hold, View, Write, custom, drift, emptying, explain, firmness, readiness,
-    replacement, runs, takeover, withheld,
+    Action, Change, Desired, Halt, Hold, Stage, Unvalidated, View, Write, custom, drift, emptying, explain, firmness,
+    readiness, replacement, runs, takeover, versions, withheld,
 };
 use crate::diff;
-use crate::diff::FieldSet;
 use crate::model::record::Entry;
 use crate::model::{Handling, Json, Problem, Replace, Resource, kinds};
 
@@ -86,7 +85,7 @@ fn awaiting_api(step: Change, object: &Desired, recorded: Option<&Entry>) -> Cha
     let existed = recorded.is_some_and(|entry| !entry.uid.is_empty());
     Change {
         action: if existed { Action::Update } else { Action::Create },
-        unvalidated: Some(format!("waits for API {}", object.manifest.api().api_version())),
+        unvalidated: Some(Unvalidated::Because(format!("waits for API {}", object.manifest.api().api_version()))),
         after: Some(object.manifest.body.clone().into()),
         write: Write::Later,
         ..step
@@ -106,7 +105,13 @@ fn creation(
     if let Some(spent) = runs::gone_for_good(view.context, &step, object, &body.digest) {
         return Ok(spent);
     }
-    if step.live.is_some() {
+    let is_defined = !view.is_served(object) && matches!(view.facts.any_version(&resource.definition())?, Ok(Some(_)));
+    if is_defined {
+        step.hold = view.options().disables(&[Stage::Update]).map(Hold::Disabled);
+    }
+    if is_defined && view.facts.catalog.preferred(object.id.key()).is_none() {
+        step.notes.push("it may exist, but no version of it is served now".into());
+    } else if step.live.is_some() {
         step.notes.push("waits until the old one, which is being deleted, is gone".into());
     } else if !may_be_gone && recorded.is_some_and(|entry| !entry.uid.is_empty()) {
         step.notes.push("drift: it was deleted outside kswell".into());
@@ -157,11 +162,12 @@ fn update(
     let mut claim = ownership::claim(view, object, live, &body.value, &standing, manual.fields());
     let lingering = drift::lingering(live, &body.value, manager);
     if !lingering.is_empty() {
-        let claim = claim.get_or_insert(Claim { fields: FieldSet::default(), retired: Vec::new() });
+        let claim = claim.get_or_insert_default();
         claim.fields = claim.fields.union(&lingering);
     }
     let runs_again =
         object.id.key() == kinds::JOB && live.condition_is_true("Failed") && object.replace_policy() != Replace::Never;
+    let moves = versions::moves(live, &body.value, manager);
     let must_write = standing != Standing::Member || body.renews_marks || runs_again;
 
     let owned = diff::fingerprint(live, manager, &step.mask());
@@ -175,12 +181,17 @@ fn update(
         && body.secrets_match
         && claim.is_none()
         && !must_write
+        && !moves
         && !view.options().recheck
     {
         return Ok(step);
     }
 
     body.value = custom::without_refused_nulls(view, object, resource, body.value)?;
+    let obsolete = versions::obsolete(view, object, resource, live, &body.value)?;
+    if !obsolete.is_empty() {
+        claim.get_or_insert_default();
+    }
     let mut first = emptying::patch(view, object, resource, live, &body.value, claim.as_ref())?;
     let verdict = validate::update(view, object, resource, live, &body.value, claim.as_ref(), first.is_some())
         .map_err(|halt| if staying.is_some() { manual.suspected(halt, live) } else { halt })?;
@@ -197,14 +208,16 @@ fn update(
                 && tried.resource_version() != live.resource_version()
                 && !drift::touches_own_fields(&comparison, live, tried, manager)
         });
+    let moves =
+        moves && tried.is_none_or(|tried| !obsolete.is_empty() || !versions::moves(tried, &body.value, manager));
     // Owning nothing, the app could never again remove a field.
     let is_disowned = claim.is_none()
         && live.items("/metadata/managedFields").is_empty()
         && recorded.is_some_and(|entry| !entry.owned.is_empty());
     if let Some(tried) = tried.filter(|_| is_disowned) {
-        claim = Some(Claim { fields: diff::fields_of(tried, manager), retired: Vec::new() });
+        claim = Some(Claim { fields: diff::fields_of(tried, manager), ..Claim::default() });
         step.notes.push("drift: someone cleared its managedFields".into());
-    } else if is_same && !must_write && !matches!(verdict, Verdict::Immutable(_)) {
+    } else if is_same && !must_write && !moves && !matches!(verdict, Verdict::Immutable(_)) {
         // The shortcut is sound only if the app owns every field that it declares.
         let owns_all = tried.is_some_and(|tried| diff::fingerprint(tried, manager, &step.mask()) == owned);
         let gated = step.entry.as_ref().filter(|_| context.is_from_stack(object.app));
@@ -217,6 +230,7 @@ fn update(
     }
 
     step.action = Action::Update;
+    step.notes.extend(moves.then(|| format!("moves to apiVersion {}", resource.api.api_version())));
     step.sensitive.extend(withheld::strays(&object.manifest, step.after.as_deref()));
     let changed = match (is_untouched, is_as_declared_before) {
         (true, _) => Changed::NotTheObject,
@@ -248,7 +262,8 @@ fn update(
         return Ok(left_as_it_is(view, step.noting(runs::NOT_AGAIN), object, live, &standing));
     }
     if let Some(claim) = claim {
-        let managers = diff::reassign(live, manager, &resource.api.api_version(), &claim.fields, &claim.retired);
+        let mut managers = diff::reassign(live, manager, &resource.api.api_version(), &claim.fields, &claim.retired);
+        versions::relabel(&mut managers, &obsolete, resource);
         first.get_or_insert_default().put(&["metadata", "managedFields"], managers);
     }
     step.write = Write::Apply { body: body.value, first, pinned: body.pinned };

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use super::Unvalidated::{self, Because, Until};
 use super::ownership::Claim;
 use super::{Action, Change, Desired, Halt, Trial, Tried, Verb, View, custom, explain, prerequisite};
 use crate::diff;
@@ -19,7 +20,7 @@ const READ_ONLY: &str = "compared locally (--read-only)";
 
 pub(super) enum Verdict {
     Valid(Tried),
-    Unvalidated(String),
+    Unvalidated(Unvalidated),
     Immutable(Failure),
 }
 
@@ -32,14 +33,14 @@ pub(super) fn creation(
     rehearse: bool,
 ) -> Result<Verdict, Halt> {
     if view.options().read_only {
-        return Ok(Verdict::Unvalidated(READ_ONLY.into()));
+        return Ok(Verdict::Unvalidated(Because(READ_ONLY.into())));
     }
     // A failed creation changes nothing, so in its turn the write is its own trial.
     if view.in_turn {
         return Ok(Verdict::Valid(Tried::default()));
     }
     let missing = if !view.is_served(object) {
-        format!("needs CustomResourceDefinition {}", resource.qualified_name())
+        format!("needs {}", resource.definition())
     } else if view.namespace_is_coming(&object.id.namespace)? {
         format!("needs Namespace {}", object.id.namespace)
     } else if old_is_leaving {
@@ -53,7 +54,7 @@ pub(super) fn creation(
         Ok(())
     };
     Halt::gather([rehearsed, may_create(view, object, resource)])?;
-    Ok(Verdict::Unvalidated(missing))
+    Ok(Verdict::Unvalidated(Because(missing)))
 }
 
 pub(super) fn trial(view: View, object: &Desired, verb: Verb, resource: &Arc<Resource>, body: &Arc<Value>) -> Trial {
@@ -175,10 +176,10 @@ pub(super) fn update(
 ) -> Result<Verdict, Halt> {
     keeps_stored_versions(object, live, body)?;
     if view.options().read_only {
-        return Ok(Verdict::Unvalidated(READ_ONLY.into()));
+        return Ok(Verdict::Unvalidated(Because(READ_ONLY.into())));
     }
     if !view.is_served(object) {
-        return Ok(Verdict::Unvalidated(format!("needs CustomResourceDefinition {}", resource.qualified_name())));
+        return Ok(Verdict::Unvalidated(Until(resource.definition())));
     }
     let manager = &view.context.managers[object.app];
     let applied = apply(view, object, resource, body)?;
@@ -194,7 +195,9 @@ pub(super) fn update(
             claim.remove_from(&mut after, &diff::fields_of(&tried.object, manager));
             after
         }
-        (Err(failure), _) if failure.code != 422 => return judge(view, object, applied),
+        (Err(failure), _) if failure.code != 422 && failure.obsolete_version().is_none() => {
+            return judge(view, object, applied);
+        }
         _ => predicted(live, body, manager, claim),
     });
     match view.facts.trial(&trial(view, object, Verb::Update, resource, &after))? {
@@ -242,7 +245,7 @@ pub(super) fn replacement(
     resource: &Arc<Resource>,
     live: &Arc<Value>,
     body: &Arc<Value>,
-) -> Result<Option<String>, Halt> {
+) -> Result<Option<Unvalidated>, Halt> {
     if step.unvalidated.is_some() {
         return Ok(step.unvalidated.clone());
     }
@@ -283,7 +286,7 @@ fn judge(view: View, object: &Desired, reply: &Result<Tried, Failure>) -> Result
         return Ok(Verdict::Immutable(failure.clone()));
     }
     match prerequisite::pending(view, object, failure)? {
-        Some(prerequisite) => Ok(Verdict::Unvalidated(format!("needs {prerequisite}"))),
+        Some(prerequisite) => Ok(Verdict::Unvalidated(Until(prerequisite))),
         None if failure.is_silent_webhook() => {
             let mut problem = refusal(view, object, failure);
             problem.message.extend(prerequisite::unwanted_webhook(view, failure).map(|id| {

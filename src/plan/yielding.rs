@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::{Desired, Halt, View, takeover};
+use super::{Change, Desired, Halt, Plan, View, takeover};
 use crate::model::{FieldPath, Json, ObjectId, Segment, Selection, kinds, remove_fields};
 use crate::{diff, graph, manifest};
 
@@ -120,6 +120,20 @@ fn autoscaler(view: View, workload: &Desired) -> Result<Option<String>, Halt> {
         !goes && graph::autoscaler_target(&id, scaler).as_ref() == Some(&workload.id)
     });
     Ok(found.map(|scaler| scaler.name().into()))
+}
+
+impl Plan {
+    /// The steps that declare the replicas of a workload whose autoscaler this plan deletes or changes.
+    pub fn no_longer_autoscaled(&self) -> BTreeSet<usize> {
+        let scalers = self.changes().filter(|change| change.id.key() == kinds::AUTOSCALER && change.is_active());
+        let former_target = |scaler: &Change| {
+            let target = |body| graph::autoscaler_target(&scaler.id, body);
+            target(scaler.live.as_deref()?)
+                .filter(|before| scaler.after.as_deref().and_then(target).as_ref() != Some(before))
+        };
+        let steps = scalers.filter_map(|scaler| self.context.wanted_index(&former_target(scaler)?));
+        steps.filter(|step| self.context.desired[*step].manifest.body.int("/spec/replicas").is_some()).collect()
+    }
 }
 
 /// `live` without the fields that the manifest leaves to others.

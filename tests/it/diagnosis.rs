@@ -4,7 +4,7 @@ use regex::Regex;
 use serde_json::json;
 
 use crate::samples::*;
-use crate::support::{Outcome, Signal, World};
+use crate::support::{Outcome, Proxy, Signal, World};
 
 /// A deploy that must end by itself, since the harness gives up long before its time limit.
 #[track_caller]
@@ -83,16 +83,16 @@ fn a_quota_refusal_ends_the_run() {
 fn a_full_quota_is_waited_out_while_another_workload_may_free_it() {
     let world = World::shared();
     let quota = object("v1", "ResourceQuota", "one").with("spec/hard/pods", "1");
-    world.write("app/all.yaml", yaml([quota, job("first").held(), job("second").held()]));
+    world.write("app/all.yaml", yaml([quota, job("first").held(), job("second").held(), job("third").held()]));
     let mut run = world.command("deploy -y app").spawn();
     run.wait_for("may free some of it");
     let mut released = std::collections::HashSet::new();
-    crate::support::wait_until("both Jobs to have had a pod", || {
+    crate::support::wait_until("each Job to have had a pod", || {
         assert!(run.is_running(), "{}", run.output());
         for name in world.api().names("Pod").into_iter().filter(|name| released.insert(name.clone())) {
             world.api().patch("Pod", &name, json!({"metadata": {"annotations": {"sandbox.kswell.dev/fail": null}}}));
         }
-        released.len() == 2
+        released.len() == 3
     });
     run.wait().succeeds();
 }
@@ -108,6 +108,8 @@ fn the_deploy_that_removes_the_cause_does_not_fail_on_the_old_symptom() {
 
     let needs_secret = json!([{"secretRef": {"name": "login"}}]);
     let web = deployment("web").pod("containers/0/envFrom", needs_secret).with("spec/progressDeadlineSeconds", 2);
+    // With no old pod to stop afterwards, the short deadline cannot pass a second time.
+    let web = web.with("spec/strategy/type", "Recreate");
     fails_early(&world, [web.clone()]).says("its progress deadline passed");
     deploy(vec![web, object("v1", "Secret", "login")]).run().succeeds();
 
@@ -122,6 +124,38 @@ fn the_deploy_that_removes_the_cause_does_not_fail_on_the_old_symptom() {
     let crashing = deployment("web").simulating("fail", "crash-loop");
     fails_early(&world, [crashing.clone()]);
     fails_early(&world, [crashing, config_map("settings")]).says("CrashLoopBackOff");
+}
+
+#[test]
+fn a_limit_is_raised_in_the_same_run_as_what_needs_it() {
+    let world = World::shared();
+    let proxy = Proxy::new(&world);
+    for round in 1..=4 {
+        let quota = object("v1", "ResourceQuota", "room").with("spec/hard/services", round.to_string());
+        let largest = json!([{"type": "PersistentVolumeClaim", "max": {"storage": format!("{round}Gi")}}]);
+        let limits = object("v1", "LimitRange", "sizes").with("spec/limits", largest);
+        let sized = |size| claim(&format!("data-{size}")).with("spec/resources/requests/storage", format!("{size}Gi"));
+        let governed = (1..=round).flat_map(|number| [service(&format!("web-{number}")), sized(number)]);
+        world.write("app/all.yaml", yaml([quota, limits].into_iter().chain(governed)));
+        proxy.clear();
+        proxy.kswell("deploy -y app").succeeds();
+        assert_written_in_order(&world, &proxy, &["resourcequotas/room", &format!("services/web-{round}")]);
+        assert_written_in_order(
+            &world,
+            &proxy,
+            &["limitranges/sizes", &format!("persistentvolumeclaims/data-{round}")],
+        );
+    }
+}
+
+#[test]
+fn a_failure_names_the_unwanted_object_that_is_in_its_way() {
+    let world = World::shared();
+    let quota = object("v1", "ResourceQuota", "none").with("spec/hard", json!({"pods": "0", "services": "0"}));
+    fails_early(&world, [deployment("web"), quota]).never_says("in the way");
+    let hint = "ResourceQuota $NS/none may be in the way, and is pruned only last";
+    fails_early(&world, [deployment("web")]).says(hint);
+    fails_early(&world, [service("web"), deployment("web")]).says("Service $NS/web was refused").says(hint);
 }
 
 #[test]

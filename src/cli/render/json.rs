@@ -114,7 +114,7 @@ fn change(plan: &Plan, change: &Change, wave: usize, result: Option<&ObjectRepor
         "phase": if change.action.is_removal() { "prune" } else { "apply" },
         "wave": wave,
         "heldBy": change.hold.map(|hold| hold.to_string()),
-        "unvalidated": change.unvalidated,
+        "unvalidated": change.unvalidated.as_ref().map(ToString::to_string),
         "notes": change.notes,
         "changedPaths": comparison.changes.iter().map(|field| &field.path).collect::<Vec<_>>(),
         "outcome": result.map(|result| result.state.name()),

@@ -71,7 +71,7 @@ pub fn remarks(plan: &Plan, change: &Change) -> Vec<String> {
     }
     remarks.extend(notes);
     match &change.unvalidated {
-        Some(why) if change.resource.is_none() => remarks.push(why.clone()),
+        Some(why) if change.resource.is_none() => remarks.push(why.to_string()),
         Some(why) if !plan.context.options().read_only => remarks.push(format!("not yet validated: {why}")),
         _ => {}
     }

@@ -54,6 +54,11 @@ pub fn manager_applies(live: &Value, manager: &str) -> bool {
     applied_by(live, manager).is_some()
 }
 
+/// The `apiVersion` at which the manager last applied.
+pub fn applied_version<'a>(live: &'a Value, manager: &str) -> Option<&'a str> {
+    entries(live).iter().find(|entry| is_apply_of(entry, manager)).map(|entry| entry.text("/apiVersion"))
+}
+
 /// The fields of the manager's Apply entry.
 pub fn fields_of(live: &Value, manager: &str) -> FieldSet {
     applied_by(live, manager).map(FieldSet::parse).unwrap_or_default()

@@ -7,7 +7,7 @@ mod set;
 pub(super) mod steps;
 
 pub use fingerprint::fingerprint;
-pub use managers::{Manager, fields_of, manager_applies, manager_names, managers, reassign};
+pub use managers::{Manager, applied_version, fields_of, manager_applies, manager_names, managers, reassign};
 pub use set::FieldSet;
 
 #[cfg(test)]

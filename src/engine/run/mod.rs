@@ -1,6 +1,7 @@
 //! Runs a plan: lock, make sure that it still holds, widen the records, apply, prune, narrow, unlock.
 
 mod books;
+mod excuses;
 mod execution;
 mod locking;
 mod prune;
@@ -105,6 +106,7 @@ async fn execute(
         }
         execution.apply().await;
         execution.prune().await;
+        execution.restore_replicas().await;
         execution.retire(&mut books).await;
     };
     execution.supervise(locks, work).await;

@@ -12,7 +12,7 @@ use super::write::MOST_CONFLICTS;
 use crate::cluster::Cluster;
 use crate::engine::{State, inquire};
 use crate::model::record::Outcome;
-use crate::model::{Json, kinds};
+use crate::model::{Catalog, Json, Resource, kinds};
 use crate::plan::{self, Action, Change, Facts, Intent, View};
 
 impl Execution<'_> {
@@ -68,6 +68,7 @@ impl Execution<'_> {
         self.begin(turn);
         self.look_before_retiring(turn).await?;
         let planned = &self.removals.borrow()[turn.node].clone();
+        self.warn(planned.warnings.clone());
         // Others of these kinds are safe without a second look, since their deletion is tied to the version that was read.
         let can_hold_more = matches!(planned.id.key(), kinds::NAMESPACE | kinds::CRD | kinds::STATEFUL_SET)
             || !kinds::is_built_in_group(&planned.id.group);
@@ -143,13 +144,25 @@ impl Execution<'_> {
         Ok(())
     }
 
+    /// Discovery drops one version of a kind and adds the next in two steps, and `fresh` may be from in between.
+    fn with_redefined_kinds(&self, mut fresh: Catalog) -> Catalog {
+        for resource in self.catalog.resources() {
+            if fresh.preferred(resource.api.key()).is_none()
+                && self.plan.context.wanted(&resource.definition()).is_some()
+            {
+                fresh.add(Resource::clone(resource));
+            }
+        }
+        fresh
+    }
+
     async fn reconsider(&self, turn: Turn) -> Result<Change, Halted> {
         let (context, planned) = (&*self.plan.context, &self.plan.removals[turn.node]);
         let deciding = async {
             let cluster = &self.session.cluster;
             // APIs may have come or gone since the plan was made, not least through it.
             let catalog = if planned.id.key() == kinds::NAMESPACE {
-                cluster.catalog().await?.into()
+                self.with_redefined_kinds(cluster.catalog().await?).into()
             } else {
                 self.catalog.clone()
             };
@@ -160,7 +173,11 @@ impl Execution<'_> {
         };
         let change = self.unless_stopped(deciding.map(Ok)).await?.map_err(|problems| self.fail_turn(turn, problems))?;
         self.warn(change.warnings.clone());
-        self.removals.borrow_mut()[turn.node] = change.clone();
+        let mut removals = self.removals.borrow_mut();
+        removals[turn.node] = change.clone();
+        if change.action == Action::Keep {
+            plan::keep_configuration_of(&change, &mut removals);
+        }
         Ok(change)
     }
 }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::Value;
-use tokio::time::{Instant, sleep};
+use tokio::time::sleep;
 
+use super::excuses::Excuses;
 use super::execution::{Execution, Turn};
 use crate::engine::diagnose;
-use crate::health::{self, Finding, Symptom};
-use crate::model::{Api, Json, kinds};
+use crate::health::{self, Symptom};
 
 /// A shorter wait is not worth a line, or a look at its pods.
 pub(super) const QUIET_WAIT: Duration = Duration::from_secs(1);
@@ -18,18 +18,11 @@ pub(super) const LONGEST_LOOK_INTERVAL: Duration = Duration::from_secs(4);
 /// With more waits than this, the cluster is busy, and each look at pods is followed by a pause.
 const BACKLOG: usize = 40;
 const LOOK_PAUSE: Duration = Duration::from_millis(200);
-/// A container may crash because its database, in the same run, is still starting. That excuses it for this long.
-const CRASH_GRACE: Duration = Duration::from_secs(90);
-/// A kubelet does not back off from a container that lacks configuration, and may not report each attempt.
-const CONFIGURATION_GRACE: Duration = Duration::from_secs(30);
 
 impl Execution<'_> {
     /// Keeps saying what the wait is for, and returns when the pods show that it cannot end well.
     pub(super) async fn until_hopeless(&self, turn: Turn, current: &RefCell<Arc<Value>>) {
-        let (started, mut interval) = (Instant::now(), QUIET_WAIT);
-        let (mut was_fatal, mut is_first, mut had_cause) = (false, true, false);
-        // A failed attempt that proves nothing, and why.
-        let mut excused: Option<(String, String)> = None;
+        let (mut excuses, mut interval, mut was_fatal) = (Excuses::new(turn), QUIET_WAIT, false);
         loop {
             sleep(if was_fatal { QUIET_WAIT } else { interval }).await;
             interval = (interval + QUIET_WAIT / 2).min(LONGEST_LOOK_INTERVAL);
@@ -46,17 +39,13 @@ impl Execution<'_> {
             }
             drop(slot);
             let fatal = findings.iter().find(|finding| finding.fatal);
-            self.waits.borrow_mut().entry(turn).and_modify(|wait| wait.is_crashing |= fatal.is_some());
-            excused = fatal.and_then(|fatal| {
-                let is_overdue = fatal.symptom == Symptom::Configuration && started.elapsed() > CONFIGURATION_GRACE;
-                // An excuse that has ended since the last look also covers the attempts made in between.
-                let earlier =
-                    excused.take().filter(|(attempt, _)| (*attempt == fatal.attempt || had_cause) && !is_overdue);
-                let why = self.excuse(turn, &live, fatal, started, std::mem::take(&mut is_first));
-                had_cause = why.is_some();
-                why.or(earlier.map(|(_, why)| why)).map(|why| (fatal.attempt.clone(), why))
+            self.waits.borrow_mut().entry(turn).and_modify(|wait| {
+                // A crashing container is seen running now and then, but a quota that has let a pod through is past.
+                let lasting = wait.symptom.filter(|symptom| *symptom != Symptom::NoRoom);
+                wait.symptom = fatal.map(|fatal| fatal.symptom).or(lasting);
             });
-            let excuse = excused.as_ref().map(|(_, why)| format!("; excused {why}")).unwrap_or_default();
+            let excused = excuses.after_look(self, &live, fatal);
+            let excuse = excused.map(|why| format!("; excused {why}")).unwrap_or_default();
             let detail = findings.first().map(|it| format!("{}: {}{excuse}", it.subject, it.message));
             self.announce_wait(turn, detail.as_deref().map(|detail| detail.trim_start_matches(": ")));
 
@@ -65,28 +54,5 @@ impl Execution<'_> {
                 return;
             }
         }
-    }
-
-    /// Why the next attempt may go better than the one that `finding` shows.
-    fn excuse(&self, turn: Turn, live: &Value, finding: &Finding, started: Instant, is_first: bool) -> Option<String> {
-        let runs_pods = |other: &Value| kinds::pod_template_keys(Api::of(other).key()).is_some();
-        let sound = |counts: &dyn Fn(&Value) -> bool| {
-            let waits = self.waits.borrow();
-            let mut sound = waits.values().filter(|wait| !wait.is_crashing);
-            sound.find(|wait| wait.live.as_deref().is_some_and(counts)).map(|wait| wait.subject.clone())
-        };
-        let of_others = match finding.symptom {
-            Symptom::Crash if started.elapsed() < CRASH_GRACE => {
-                let may_serve = |other: &Value| runs_pods(other) || !kinds::is_built_in_group(&Api::of(other).group);
-                sound(&may_serve).map(|other| format!("while {other} is starting"))
-            }
-            Symptom::NoRoom => sound(&|other| runs_pods(other) && other.namespace() == live.namespace())
-                .map(|other| format!("while {other} may free some of it")),
-            _ => None,
-        };
-        of_others.or_else(|| {
-            let remedy = self.plan.remedy(self.plan.steps.get(turn.node).filter(|_| is_first)?, finding.symptom)?;
-            Some(format!("until it is tried again, since {remedy} has changed"))
-        })
     }
 }

@@ -14,13 +14,15 @@ use super::execution::{Execution, Halted, Rest, Turn};
 use crate::cluster::{Cluster, Written};
 use crate::engine::{State, inquire};
 use crate::graph::Node;
-use crate::model::{Failure, Handling, Json, Problem, Reply, Resource, kinds};
-use crate::plan::{self, Change, Desired, Facts, View, Write};
+use crate::model::{Failure, Handling, Json, Problem, Problems, Reply, Resource, kinds};
+use crate::plan::{self, Action, Change, Desired, Facts, Unvalidated, View, Write};
 
 /// An object that changes under the run more often than this is given up on.
 pub(super) const MOST_CONFLICTS: usize = 20;
 /// How long the server's caches and controllers may lag behind what the run has just created.
 const CATCHING_UP: Duration = Duration::from_secs(15);
+/// The same for a policy or a schema that the run has changed. A refusal that lasts longer is meant.
+const POLICY_LAG: Duration = Duration::from_secs(3);
 const CATCH_UP_RETRY: Duration = Duration::from_millis(50);
 
 impl Execution<'_> {
@@ -56,12 +58,34 @@ impl Execution<'_> {
 
     /// Writes the Namespaces that are to hold records. Their steps come round again in the graph, and find them there.
     pub async fn create_homes(&self, steps: &[usize]) {
+        let (plan, turn) = (self.plan, |node| Turn { removal: false, node });
         join_all(
-            steps
-                .iter()
-                .map(|node| self.write(Turn { removal: false, node: *node }, &self.plan.context.desired[*node])),
+            steps.iter().map(|&node| self.write(turn(node), &plan.context.desired[node], plan.steps[node].clone())),
         )
         .await;
+    }
+
+    /// An autoscaler works until it is pruned or pointed elsewhere, and may have undone its workload's step meanwhile.
+    pub async fn restore_replicas(&self) {
+        let restore = async |node: usize| {
+            let (turn, object) = (Turn { removal: false, node }, &self.plan.context.desired[node]);
+            let step = self.decide_again(turn, object).await?.map_err(|problems| self.fail_turn(turn, problems))?;
+            if step.action != Action::Update || !step.is_active() {
+                return Ok(());
+            }
+            self.announce_phase(false, [node].into_iter());
+            let (step, Some(live)) = self.write(turn, object, step).await? else { return Ok(()) };
+            match self.await_readiness(turn, step, live).await? {
+                Some(rest) => rest.await,
+                None => Ok(()),
+            }
+        };
+        for node in self.plan.no_longer_autoscaled() {
+            if self.stop.is_cancelled() || Box::pin(restore(node)).await.is_err() {
+                return;
+            }
+            self.waits.borrow_mut().remove(&Turn { removal: false, node });
+        }
     }
 
     async fn take_turn(&self, turn: Turn) -> Result<Rest<'_>, Halted> {
@@ -84,7 +108,7 @@ impl Execution<'_> {
             self.unless_stopped(self.watches.track_member(planned).primed().map(Ok)).await?;
         }
         let (mut step, live) = if planned.is_active() {
-            self.write(turn, &object).await?
+            self.write(turn, &object, planned.clone()).await?
         } else {
             (planned.clone(), planned.live.clone())
         };
@@ -99,14 +123,27 @@ impl Execution<'_> {
     }
 
     /// The step as it was finally decided, and the object as it then is.
-    async fn write(&self, turn: Turn, object: &Desired) -> Result<(Change, Option<Arc<Value>>), Halted> {
+    async fn write(
+        &self,
+        turn: Turn,
+        object: &Desired,
+        mut step: Change,
+    ) -> Result<(Change, Option<Arc<Value>>), Halted> {
         let (context, planned) = (&self.plan.context, &self.plan.steps[turn.node]);
         let manager = &context.managers[planned.app];
-        let (mut step, mut was_sent, mut conflicts) = (planned.clone(), false, 0);
-        let started = Instant::now();
+        let (mut was_sent, mut conflicts, started) = (false, 0, Instant::now());
+        let may_relent =
+            || matches!(planned.unvalidated, Some(Unvalidated::Until(_))) && started.elapsed() < POLICY_LAG;
         loop {
             if matches!(step.write, Write::Later) {
-                step = Box::pin(self.decide_again(turn, object)).await?;
+                step = match Box::pin(self.decide_again(turn, object)).await? {
+                    Ok(step) => step,
+                    Err(_) if may_relent() => {
+                        self.unless_stopped(sleep(CATCH_UP_RETRY).map(Ok)).await?;
+                        continue;
+                    }
+                    Err(problems) => return Err(self.fail_turn(turn, problems)),
+                };
                 if !step.is_active() {
                     // The object is as declared. If a write was sent, only its answer was lost.
                     match &step.live {
@@ -139,7 +176,7 @@ impl Execution<'_> {
             } else if failure.is_silent_webhook() {
                 self.wait_for_webhook(turn, &plan::refusal(context, &step, &failure));
                 self.unless_stopped(sleep(inquire::WEBHOOK_RETRY).map(Ok)).await?;
-            } else if is_creation && is_lagging(&failure) && started.elapsed() < CATCHING_UP {
+            } else if is_creation && (may_relent() || (is_lagging(&failure) && started.elapsed() < CATCHING_UP)) {
                 self.unless_stopped(sleep(CATCH_UP_RETRY).map(Ok)).await?;
                 continue;
             } else {
@@ -153,6 +190,7 @@ impl Execution<'_> {
     pub fn has_moved_on(failure: &Failure, is_creation: bool) -> bool {
         failure.is_conflict()
             || (!is_creation && failure.is_not_found())
+            || failure.obsolete_version().is_some()
             || failure.causes.iter().any(|cause| cause.field == "metadata.uid")
     }
 
@@ -169,16 +207,14 @@ impl Execution<'_> {
         self.announce_wait(turn, None);
     }
 
-    async fn decide_again(&self, turn: Turn, object: &Desired) -> Result<Change, Halted> {
+    async fn decide_again(&self, turn: Turn, object: &Desired) -> Result<Result<Change, Problems>, Halted> {
         let (context, planned) = (&*self.plan.context, &self.plan.steps[turn.node]);
         let decide =
             |facts: &Facts| plan::decide_in_turn(View { context, facts, in_turn: true }, object, planned.action);
         let mut facts = Facts::new(self.catalog.clone());
         let deciding =
             inquire::settle(&self.session.cluster, &mut facts, decide, |refusal| self.wait_for_webhook(turn, &refusal));
-        let step = self.unless_stopped(deciding.map(Ok)).await?.map_err(|problems| self.fail_turn(turn, problems))?;
-        self.warn(step.warnings.clone());
-        Ok(step)
+        Ok(self.unless_stopped(deciding.map(Ok)).await?.inspect(|step| self.warn(step.warnings.clone())))
     }
 
     async fn send(&self, turn: Turn, step: &Change, resource: &Arc<Resource>) -> Result<Reply<Written>, Halted> {

@@ -36,12 +36,20 @@ fn classes_quotas_and_targets_come_first() {
         [item("networking.k8s.io/v1", "IngressClass", "edge", json!({})), ingress],
         [item("scheduling.k8s.io/v1", "PriorityClass", "high", json!({})), web.clone()],
         [item("node.k8s.io/v1", "RuntimeClass", "vm", json!({})), web.clone()],
-        [core("ResourceQuota", "a/quota"), web.clone()],
+        [core("LimitRange", "a/limits"), core("PersistentVolumeClaim", "a/data")],
         [core("LimitRange", "a/limits"), web.clone()],
         [web, item("autoscaling/v2", "HorizontalPodAutoscaler", "a/web", target)],
     ] {
         assert_eq!(wait(&apply(&pair), 0, 1), APPLIED, "{}", pair[0].id);
     }
+}
+
+#[test]
+fn a_quota_is_in_force_before_what_it_counts() {
+    let quota = core("ResourceQuota", "a/quota").with("/spec/hard", json!({"count/secrets": "1"}));
+    let others = [deployment("a/web"), core("Secret", "a/key"), core("ConfigMap", "a/free"), core("Secret", "b/key")];
+    let graph = apply(&[&[quota][..], &others].concat());
+    assert_eq!([1, 2, 3, 4].map(|other| wait(&graph, 0, other)), [READY, READY, None, None]);
 }
 
 #[test]

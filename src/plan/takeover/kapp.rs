@@ -124,6 +124,8 @@ pub(super) fn inventory(facts: &Facts, app: &AppRequest, state: &[Arc<Value>]) -
             Ok(objects) => objects,
             // An old kapp, which recorded no kinds, passed over those that it could not list too.
             Err(failure) if failure.is_forbidden() && !is_listed => continue,
+            // The kind has gone since discovery was read.
+            Err(failure) if failure.is_not_found() && !is_listed => continue,
             Err(failure) => {
                 let hint = "take it over as a user who can list every kind that it uses";
                 return Err(refuse(format!("its objects cannot all be listed: {failure}"), hint));

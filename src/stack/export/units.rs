@@ -1,5 +1,5 @@
-//! Splits apps into as few Flux Kustomizations as keep the graph's order. Within one, Flux applies Namespaces and
-//! CRDs first and webhook configurations last, and waits for nothing else.
+//! Splits apps into as few Flux Kustomizations as keep the graph's order. Within one, Flux applies Namespaces,
+//! CRDs and quotas first and webhook configurations last, and waits for nothing else.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -42,7 +42,7 @@ pub fn split(contents: &Contents) -> Units {
                 continue;
             };
             let parts = match object.id.key() {
-                kinds::NAMESPACE | kinds::CRD => false,
+                kinds::NAMESPACE | kinds::CRD | kinds::RESOURCE_QUOTA => false,
                 kinds::MUTATING_WEBHOOKS | kinds::VALIDATING_WEBHOOKS => true,
                 _ => edge.until == Until::Ready,
             };

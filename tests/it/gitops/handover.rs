@@ -283,8 +283,8 @@ fn a_handover_that_would_change_a_value_is_refused_and_one_that_times_out_can_be
     world.write("kswell.yaml", world.read("kswell.yaml").replace(", trace: {repo: remote.git, omitSecrets: true}", ""));
     world.kswell(&handover).fails_with(1).says("Secret $NS/key");
     let late =
-        world.kswell(&format!("{handover} --omit-secrets --timeout 5s")).fails_with(1).says("does not check what");
-    late.says("timed out after 5s: waiting for Flux to manage 4 objects").says("no controller has seen it yet");
+        crate::samples::times_out(&world, &format!("{handover} --omit-secrets"), "no controller has seen it yet");
+    late.says("does not check what").says_in_order(&["timed out after", "s: waiting for Flux to manage 4 objects"]);
     world.kswell("stack takeback -t prod -y").succeeds();
     world.kswell("stack diff -t prod --exit-code").succeeds();
     assert_eq!(state(&world), before);

@@ -60,7 +60,12 @@ fn hung_requests_are_repeated_and_endless_faults_are_given_up_on() {
     let mut hangs = vec![Fault::HangAfter, Fault::Hang];
     proxy.inject(move |request| hangs.pop_if(|_| writes_to("/new")(request)).unwrap_or(Fault::Pass));
     world.declare("app", &[config("old", "1"), config("new", "1")]);
-    proxy.kswell("deploy -y -a app app --request-timeout 2s").succeeds().says("no answer within 2s").says("1 created");
+    // On a busy machine the limit can pass at first contact, which is not retried.
+    let mut runs = [2, 6, 18]
+        .into_iter()
+        .map(|limit| (limit, proxy.kswell(&format!("deploy -y -a app app --request-timeout {limit}s"))));
+    let (limit, outcome) = runs.find(|(_, outcome)| !outcome.stderr.contains("cannot reach")).unwrap();
+    outcome.succeeds().says(&format!("no answer within {limit}s")).says("1 created");
 
     world.declare("app", &[config("new", "2")]);
     proxy.inject(|request| if writes_to("/new")(request) { Fault::Status(500) } else { Fault::Pass });

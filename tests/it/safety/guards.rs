@@ -1,7 +1,7 @@
 //! Mistakes in the input, and what keeps them from costing anything.
 
 use super::*;
-use crate::samples::job;
+use crate::samples::{deployment, job};
 
 fn service(name: &str, port: u32) -> Value {
     object("v1", "Service", name, json!({"spec": {"ports": [{"port": port}]}}))
@@ -314,4 +314,30 @@ fn configuration_that_is_kept_does_not_count_as_a_mass_deletion() {
 
     world.install("app", &[config("stays", "1")]).says("it configures what is still wanted").never_says("mass-delete");
     assert!(names.iter().all(|name| world.is_standing("ConfigMap", name)));
+}
+
+#[test]
+fn an_object_that_is_kept_only_at_its_last_look_keeps_its_configuration_too() {
+    let world = World::shared();
+    let database = with(custom("Database", "main"), "spec.settings", "tuning");
+    world.install("operator", &[definition("Database")]);
+    world.install("app", &[database, config("tuning", "1"), config("stays", "1")]);
+    let fill = || {
+        world.api().apply(claim("data"));
+        world.api().patch("PersistentVolumeClaim", "data", owned_by(&world.api().get("Database", "main")));
+    };
+    world.declare("app", &[config("stays", "2")]);
+    racing(&world, "deploy -y -a app app", writes_to("/stays"), fill)
+        .succeeds()
+        .says("$NS/tuning is kept: it configures");
+    assert!(world.is_standing("Database", "main") && world.is_standing("ConfigMap", "tuning"));
+}
+
+#[test]
+fn pruning_what_declared_pods_need_is_warned_of() {
+    let world = World::shared();
+    let web = deployment("web").pod("containers/0/envFrom", json!([{"configMapRef": {"name": "settings"}}])).0;
+    world.install("app", &[web.clone(), config("settings", "1"), config("unused", "1")]);
+    let plan = world.declare("app", &[web]).kswell("diff -a app app").succeeds().never_says("unused will be deleted");
+    plan.says_in_order(&["$NS/settings will be deleted, although pods that stay need it", "Deployment $NS/web"]);
 }

@@ -6,8 +6,7 @@ use super::*;
 use crate::support::wait_until;
 
 fn widgets_served_at(served: &str) -> Value {
-    let versions = [version("v1", served == "v1", true), version("v2", served == "v2", false)];
-    with(definition("Widget"), "spec.versions", versions)
+    widgets_with(&[version("v1", served == "v1", true), version("v2", served == "v2", false)])
 }
 
 fn serve_only(world: &World, served: &str) {
@@ -15,8 +14,10 @@ fn serve_only(world: &World, served: &str) {
     api.apply(widgets_served_at(served));
     let answers = |version: &str| api.send("GET", &format!("/apis/$NS.example.com/{version}/widgets"), &Value::Null).0;
     wait_until("the server and its discovery to follow", || {
-        let discovered = api.send("GET", "/apis/$NS.example.com", &Value::Null).1;
-        discovered["preferredVersion"]["version"] == served
+        let groups = api.call("GET", "/apis", &Value::Null);
+        let group = groups["items"].as_array().unwrap().iter().find(|group| group["metadata"]["name"] == world.group());
+        let discovered = group.iter().flat_map(|group| group["versions"].as_array().unwrap());
+        discovered.map(|version| &version["version"]).eq([served].iter().filter(|served| !served.is_empty()))
             && ["v1", "v2"].iter().all(|version| (answers(version) == 200) == (*version == served))
     });
 }
@@ -30,24 +31,26 @@ fn widgets_at_v2(world: &World, namespace: &str) -> Vec<Value> {
 fn a_change_of_version_or_group_loses_nothing() {
     let world = World::shared();
     let api = world.api();
-    let widgets = |versions: &[Value]| with(definition("Widget"), "spec.versions", versions);
     let at_v2 = |name| with(custom("Widget", name), "apiVersion", "$NS.example.com/v2");
     let event =
         object("v1", "Event", "note", json!({"involvedObject": {"kind": "Pod", "namespace": "$NS", "name": "a"}}));
     let both = [version("v1", true, true), version("v2", true, false)];
-    world.install("app", &[widgets(&both), custom("Widget", "stays"), custom("Widget", "goes"), event]);
+    world.install("app", &[widgets_with(&both), custom("Widget", "stays"), custom("Widget", "goes"), event]);
     let uids = || [api.uid("Widget.$NS.example.com", "stays"), api.uid("Event", "note")];
     let before = uids();
 
     let proxy = Proxy::new(&world);
     let event = object("events.k8s.io/v1", "Event", "note", json!({}));
     let event = with(event, "regarding", json!({"kind": "Pod", "namespace": "$NS", "name": "a"}));
-    world.declare("app", &[widgets(&[version("v2", true, true)]), at_v2("stays"), event.clone()]);
+    world.declare("app", &[widgets_with(&[version("v2", true, true)]), at_v2("stays"), event.clone()]);
     proxy.kswell("deploy -y -a app app").fails_with(1).says("drops version v1");
     assert_eq!(proxy.writes(), [""; 0]);
 
     // The pruned Widget was recorded at the version that this very deploy stops serving.
-    world.install("app", &[widgets(&[version("v1", false, false), version("v2", true, true)]), at_v2("stays"), event]);
+    world.install(
+        "app",
+        &[widgets_with(&[version("v1", false, false), version("v2", true, true)]), at_v2("stays"), event],
+    );
     let widgets = api.call("GET", "/apis/$NS.example.com/v2/namespaces/$NS/widgets", &Value::Null);
     let left: Vec<_> = widgets["items"].as_array().unwrap().iter().map(|widget| &widget["metadata"]["uid"]).collect();
     assert_eq!(left, [&before[0]]);
@@ -57,12 +60,7 @@ fn a_change_of_version_or_group_loses_nothing() {
 #[test]
 fn an_object_whose_kind_is_defined_but_not_served_stays_recorded() {
     let world = World::shared();
-    let serve = |served: bool| {
-        world.api().apply(with(definition("Widget"), "spec.versions", [version("v1", served, true)]));
-        wait_until("discovery to follow", || {
-            world.api().call("GET", "/apis", &Value::Null).to_string().contains(&world.group()) == served
-        });
-    };
+    let serve = |served: bool| serve_only(&world, if served { "v1" } else { "" });
     serve(true);
     world.install("app", &[custom("Widget", "first")]);
     serve(false);
@@ -109,4 +107,78 @@ fn a_namespace_stays_for_an_object_whose_version_stops_being_served_during_its_l
     racing(&world, "delete -y -a app", is_last_look, meanwhile).says("is kept").says("theirs");
     assert!(world.is_standing("Namespace", "$NS-more"));
     assert_eq!(widgets_at_v2(&world, "$NS-more").len(), 1);
+}
+
+#[test]
+fn a_user_who_may_not_read_definitions_forgets_nothing_while_discovery_lags() {
+    let world = World::shared();
+    serve_only(&world, "v1");
+    world.install("app", &[custom("Widget", "goes")]);
+    let proxy = Proxy::new(&world);
+    let (gate, stop) = Gate::new();
+    let mut stop = Some(stop);
+    proxy.inject(move |request| match stop.take_if(|_| request.is_write() && request.path.ends_with("/goes")) {
+        Some(stop) => Fault::before(stop),
+        None if request.path.contains("/customresourcedefinitions") => Fault::Status(403),
+        None => Fault::Pass,
+    });
+    let mut run = proxy.command("delete -y -a app --request-timeout 5m").spawn();
+    gate.wait();
+    serve_only(&world, "v2");
+    wait_until("the group to list v2", || {
+        world.api().send("GET", "/apis/$NS.example.com", &Value::Null).1.to_string().contains("/v2")
+    });
+    drop(gate);
+    run.wait().succeeds().says("1 deleted");
+    assert_eq!(widgets_at_v2(&world, "$NS"), [Value::Null; 0]);
+}
+
+fn widgets_with(versions: &[Value]) -> Value {
+    with(definition("Widget"), "spec.versions", versions)
+}
+
+fn widget_at(version: &str, size: u32) -> Value {
+    with(with(custom("Widget", "one"), "apiVersion", format!("$NS.example.com/{version}")), "spec.size", size)
+}
+
+#[test]
+fn an_object_can_still_be_updated_once_its_former_version_has_gone() {
+    let world = World::shared();
+    let both = widgets_with(&[version("v1", true, false), version("v2", true, true)]);
+    let only_v2 = widgets_with(&[version("v2", true, true)]);
+    let applied_at = || widgets_at_v2(&world, "$NS")[0]["metadata"]["managedFields"][0]["apiVersion"].clone();
+    world.install("app", &[both.clone(), widget_at("v1", 1)]);
+    let uid = widgets_at_v2(&world, "$NS")[0]["metadata"]["uid"].clone();
+    world.install("app", &[both.clone(), widget_at("v2", 1)]).says("moves to apiVersion $NS.example.com/v2");
+    assert_eq!(applied_at(), world.expand("$NS.example.com/v2"));
+    world.kswell("diff --exit-code -a app app").succeeds();
+
+    // In one deploy, the CRD goes first, and the entry is left at a version that does not exist.
+    world.install("app", &[both, widget_at("v1", 1)]);
+    world.install("app", &[only_v2.clone(), widget_at("v2", 2)]);
+    world.install("app", &[only_v2, widget_at("v2", 3)]);
+    let widget = &widgets_at_v2(&world, "$NS")[0];
+    assert_eq!((&widget["spec"]["size"], &widget["metadata"]["uid"]), (&json!(3), &uid));
+    world.kswell("diff --exit-code --recheck -a app app").succeeds();
+}
+
+#[test]
+fn a_version_that_a_deploy_retires_or_does_not_get_to_serve_is_not_written_at() {
+    let world = World::shared();
+    world.install("app", &[widgets_with(&[version("v1", true, true)]), widget_at("v1", 1), config("beside", "1")]);
+    let proxy = Proxy::new(&world);
+    world.declare("app", &[widgets_served_at("v2"), widget_at("v1", 1), config("beside", "1")]);
+    proxy.kswell("deploy -y -a app app").fails_with(1).says("this deploy stops serving $NS.example.com/v1");
+    let new = with(widget_at("v2", 1), "metadata.name", "new");
+    world.declare("app", &[widgets_served_at("v2"), widget_at("v2", 2), new, config("beside", "1")]);
+    proxy.kswell("deploy -y -a app app --disable update").succeeds().says("3 skipped");
+    assert_eq!(proxy.writes(), [""; 0]);
+
+    world.install("app", &[widgets_served_at("v2"), widget_at("v2", 2), config("beside", "2")]);
+    serve_only(&world, "v2");
+    world.kswell("rollback -y -a app").succeeds().says("is left as it is: $NS.example.com/v1 is no longer served");
+    assert_eq!(
+        (world.config_value("beside"), &widgets_at_v2(&world, "$NS")[0]["spec"]["size"]),
+        (json!("1"), &json!(2))
+    );
 }

@@ -166,6 +166,12 @@ impl Api {
         self.locate(&wait_for(&format!("the API of {kind}"), || self.resource(kind, None)), name)
     }
 
+    /// Discovery shows a kind a moment after its CRD is established.
+    #[track_caller]
+    pub fn wait_until_served(&self, kind: &str) {
+        self.path(kind, "");
+    }
+
     /// Any request that must succeed.
     #[track_caller]
     pub fn call(&self, method: &str, path: &str, body: &Value) -> Value {
@@ -174,7 +180,11 @@ impl Api {
 
     /// Any request, with its status. A reply that is not JSON comes back as a string.
     pub fn send(&self, method: &str, path: &str, body: &Value) -> (u16, Value) {
-        self.try_send(method, path, body).unwrap_or_else(|error| panic!("{method} {path}: {error}"))
+        // The server answers 429 while the watch cache of a new or changed CRD starts.
+        wait_for("the server to have room", || {
+            let reply = self.try_send(method, path, body).unwrap_or_else(|error| panic!("{method} {path}: {error}"));
+            Some(reply).filter(|(status, _)| *status != 429)
+        })
     }
 
     pub(super) fn is_ready(&self) -> bool {

@@ -66,7 +66,7 @@ impl Outcome {
 
     /// The status and both streams, without what changes between runs, for `insta::assert_snapshot!`.
     pub fn snapshot(&self) -> String {
-        static VARYING: LazyLock<[(Regex, &str); 5]> = LazyLock::new(|| {
+        static VARYING: LazyLock<[(Regex, &str); 6]> = LazyLock::new(|| {
             [
                 (r"127\.0\.0\.1:\d+", "127.0.0.1:[port]"),
                 (r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z| UTC)?", "[time]"),
@@ -74,6 +74,8 @@ impl Outcome {
                 // A bare `100m` is more likely a quantity than minutes.
                 (r"\b(\d+m ?)?\d+(\.\d+)? ?m?s\b", "[duration]"),
                 (r"(?m)[ \r]+$", ""),
+                // Another test's new CRD answers 429 for a moment.
+                (r"(?m)^note: the API server is busy .*\n", ""),
             ]
             .map(|(pattern, name)| (Regex::new(pattern).unwrap(), name))
         });

@@ -212,9 +212,14 @@ spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, maxRe
     proxy.kswell(DEPLOY).succeeds();
     assert_eq!(replicas(), 4);
 
+    // It has its last word just before it is pruned.
+    let (scaler, scale) = (api.as_manager("kube-controller-manager"), api.path("Deployment", "web") + "/scale");
+    let scale_up = Fault::before(move || drop(scaler.call("PATCH", &scale, &json!({"spec": {"replicas": 4}}))));
+    proxy.inject_once(|request| request.is_write() && request.path.ends_with("/scaler"), scale_up);
     world.remove("app/scaler.yaml");
-    deploy(&world).says_in_order(&["- replicas: 4", "+ replicas: 2"]).never_says("drift");
+    proxy.kswell(DEPLOY).succeeds().says_in_order(&["- replicas: 4", "+ replicas: 2"]).never_says("drift");
     assert_eq!(replicas(), 2);
+    assert_at_rest(&world, "app");
 
     api.apply(autoscaler);
     edit(&world, "app/web.yaml", "replicas: 2", "replicas: 3");

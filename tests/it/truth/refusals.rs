@@ -36,6 +36,7 @@ fn a_typo_in_a_custom_resource_names_its_line() {
     let world = World::shared();
     world.write("app/crd.yaml", WIDGETS);
     deploy(&world);
+    world.api().wait_until_served("Widget");
     world
         .write("app/a.yaml", widget("a", "\n  limits:\n    mots: 1"))
         .write("app/b.yaml", widget("b", "\n  colour: no"));

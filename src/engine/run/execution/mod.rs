@@ -15,7 +15,7 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use self::ending::Ending;
-use self::narration::Wait;
+pub(super) use self::narration::Wait;
 use super::watches::Watches;
 use crate::cluster::Cluster;
 use crate::engine::{Event, ObjectReport, Planned, Session};

@@ -9,6 +9,7 @@ use tokio::time::Instant;
 use super::{Execution, Turn};
 use crate::engine::{Event, ObjectReport, Place, Progress, State};
 use crate::graph::Until;
+use crate::health::Symptom;
 use crate::model::{Origin, Problem};
 use crate::plan::Change;
 
@@ -19,8 +20,8 @@ pub struct Wait {
     pub why: String,
     pub origin: Option<Origin>,
     pub live: Option<Arc<Value>>,
-    /// Its pods have shown a fault that will not pass, so it is no excuse for another's.
-    pub is_crashing: bool,
+    /// A fault that its pods have shown and that will not pass, so that it is no excuse for another's.
+    pub symptom: Option<Symptom>,
 }
 
 impl Execution<'_> {
@@ -76,8 +77,8 @@ impl Execution<'_> {
             self.graph(turn.removal).successors(turn.node).filter_map(|(node, _)| self.change(Turn { node, ..turn }));
         let origin = self.change(turn).into_iter().chain(asking).next().and_then(|change| change.origin.clone());
         let mut waits = self.waits.borrow_mut();
-        let is_crashing = waits.get(&turn).is_some_and(|wait| wait.is_crashing);
-        waits.insert(turn, Wait { subject, why, origin, live, is_crashing });
+        let symptom = waits.get(&turn).and_then(|wait| wait.symptom);
+        waits.insert(turn, Wait { subject, why, origin, live, symptom });
     }
 
     /// Says what a node waits for, and what that holds up. The listener drops repeats.

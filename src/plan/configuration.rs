@@ -1,0 +1,87 @@
+//! ConfigMaps, Secrets and ServiceAccounts that are no longer declared, while something that stays still needs them.
+
+use std::collections::{BTreeSet, HashMap};
+
+use serde_json::Value;
+
+use super::removal::kept_for;
+use super::{Action, Change, Hold, Stage, View};
+use crate::graph;
+use crate::model::{Handling, Json, ObjectId, Problem, kinds, listing};
+
+type Users = HashMap<ObjectId, Vec<String>>;
+
+/// Keeps the configuration of each object that stays as it is against its manifest, or without one.
+pub(super) fn keep_needed(view: View, steps: &[Option<Change>], removals: &mut [Change]) {
+    if view.options().disables(&[Stage::Delete]).is_some() {
+        return;
+    }
+    let unwritten = steps.iter().zip(&view.context.desired).filter(|(step, object)| {
+        object.manifest.settings.handling != Handling::Apply
+            || matches!(step, Some(Change { hold: Some(Hold::Guarded(_)), .. }))
+    });
+    let unwritten = unwritten.filter_map(|(_, object)| Some((&object.id, &**view.live(object).ok()??)));
+    let unwanted = removals.iter().filter(|change| change.action == Action::Keep);
+    let users = users_among(unwritten.chain(unwanted.filter_map(|change| Some((&change.id, change.live.as_deref()?)))));
+    keep_for(users, removals);
+}
+
+/// The same for an object that was to go, and is kept only at its last look.
+pub fn keep_configuration_of(kept: &Change, removals: &mut [Change]) {
+    keep_for(users_among(kept.live.as_deref().map(|live| (&kept.id, live))), removals);
+}
+
+fn keep_for(mut users: Users, removals: &mut [Change]) {
+    for change in removals.iter_mut().filter(|change| is_deleted(change)) {
+        if let Some(users) = users.remove(&change.id) {
+            *change = kept_for(change.clone(), "it configures", users, "it goes once those no longer refer to it");
+        }
+    }
+}
+
+/// Only a warning, since the manifests ask for this, and something else may be about to make the configuration.
+pub(super) fn warn_of_losses(steps: &[Change], removals: &mut [Change]) {
+    if !removals.iter().any(is_deleted) {
+        return;
+    }
+    let declared = steps.iter().filter_map(|step| Some((&step.id, step.after.as_deref().or(step.live.as_deref())?)));
+    let released = removals.iter().filter(|change| change.action == Action::Release);
+    let staying = declared.chain(released.filter_map(|change| Some((&change.id, change.live.as_deref()?))));
+    let has_ended = |live: &Value| live.condition_is_true("Complete") || live.text("/status/phase") == "Succeeded";
+    let mut users = users_among(staying.filter(|(id, body)| kinds::is_built_in_group(&id.group) && !has_ended(body)));
+    for change in removals.iter_mut().filter(|change| is_deleted(change)) {
+        change.warnings.extend(users.remove(&change.id).map(|users| {
+            Problem::new(format!("{} will be deleted, although pods that stay need it to start", change.id))
+                .details(listing(users, 10))
+                .hint("declare it again, or annotate it with kswell.dev/keep")
+        }));
+    }
+}
+
+fn is_deleted(change: &Change) -> bool {
+    change.action == Action::Delete && change.is_active()
+}
+
+fn users_among<'a>(objects: impl IntoIterator<Item = (&'a ObjectId, &'a Value)>) -> Users {
+    let mut users = Users::new();
+    for (id, body) in objects {
+        needs_of(id, body).into_iter().for_each(|needed| users.entry(needed).or_default().push(id.to_string()));
+    }
+    users
+}
+
+/// A custom resource has no known places for references, so any string in its `spec` may name a Secret or a ConfigMap.
+fn needs_of(id: &ObjectId, live: &Value) -> BTreeSet<ObjectId> {
+    let beside = |kind, name: &str| ObjectId::new(kind, &id.namespace, name);
+    let mut needs: BTreeSet<ObjectId> = graph::configs_needed(id, live).into_iter().collect();
+    let account = kinds::pod_template(id.key(), live).map(graph::service_account);
+    needs.extend(account.map(|name| beside(kinds::SERVICE_ACCOUNT, name)));
+    let mut values = if kinds::is_built_in_group(&id.group) { Vec::new() } else { vec![live.at("/spec")] };
+    while let Some(value) = values.pop() {
+        values.extend(value.items("").iter().chain(value.entries("").map(|(_, inner)| inner)));
+        needs.extend(
+            value.as_str().into_iter().flat_map(|name| [beside(kinds::SECRET, name), beside(kinds::CONFIG_MAP, name)]),
+        );
+    }
+    needs
+}
