@@ -10,10 +10,13 @@ use super::{Session, history};
 use crate::cluster::Cluster;
 use crate::graph;
 use crate::model::record::{Outcome, Provenance, Revision};
-use crate::model::{AppId, Catalog, Handling, Manifest, ObjectId, Problem, Problems, kinds, listing, marks};
+use crate::model::{
+    Api, AppId, Catalog, GroupKind, Handling, Json, Manifest, ObjectId, Problem, Problems, kinds, listing, marks,
+};
 use crate::plan::{AppRequest, withheld};
 
 const FROM_SOURCE: &str = "deploy that revision's files instead; `kswell history` names their commit";
+const THROUGH_THE_STACK: &str = "deploy that revision's files through the stack, which brings the operator back";
 
 #[derive(Clone, Default)]
 pub struct Rollback {
@@ -49,6 +52,10 @@ pub async fn rollback_request(
         warnings.extend(manifests.iter_mut().filter_map(|manifest| leave_if_unserved(manifest, &catalog)));
     }
     Problems::unless(without_operators(cluster, &catalog, app, &manifests).await, ())?;
+
+    if summary.provenance.stack.is_some() {
+        Problems::unless(without_apis(&catalog, &manifests), ())?;
+    }
 
     let mut request = AppRequest::deploy(app.clone(), manifests);
     request.remarks.push(format!("rollback to {number}"));
@@ -140,9 +147,24 @@ async fn without_operators(cluster: &Cluster, catalog: &Catalog, app: &AppId, ma
         let provenance = store::summary_of(cluster, &operator).await.ok()??.provenance;
         let problem =
             Problem::new(format!("that revision uses {name}, whose operator, app {operator}, has been removed"));
-        provenance
-            .dormant
-            .then(|| problem.hint("deploy that revision's files through the stack, which brings the operator back"))
+        provenance.dormant.then(|| problem.hint(THROUGH_THE_STACK))
     });
     join_all(refusals).await.into_iter().flatten().collect()
+}
+
+/// An aggregated API leaves nothing behind when its stack removes it, not even a record.
+fn without_apis(catalog: &Catalog, manifests: &[Manifest]) -> Vec<Problem> {
+    let providers = manifests.iter().filter(|manifest| matches!(manifest.api().key(), kinds::CRD | kinds::API_SERVICE));
+    let own: BTreeSet<&str> = providers.map(|provider| provider.body.text("/spec/group")).collect();
+    let written = manifests.iter().filter(|it| !it.settings.wait_for_api && it.settings.handling == Handling::Apply);
+    let is_gone = |api: &Api| {
+        catalog.preferred(api.key()).is_none()
+            && catalog.unavailable_in(&api.group).is_none()
+            && !kinds::is_built_in_group(&api.group)
+            && !own.contains(api.group.as_str())
+    };
+    let gone: BTreeSet<GroupKind> = written.map(Manifest::api).filter(is_gone).map(|api| api.group_kind()).collect();
+    let refusal =
+        |kind| Problem::new(format!("that revision uses {kind}, which is no longer served")).hint(THROUGH_THE_STACK);
+    gone.iter().map(refusal).collect()
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::facts::Found;
 use super::{Action, Change, Guard, Halt, Intent, View, observe, ownership, storage};
-use crate::model::{Api, Json, ObjectId, Selection, kinds, marks};
+use crate::model::{Api, Json, ObjectId, Resource, Selection, kinds, marks};
 
 pub(super) const DEEPEST_OWNER: usize = 5;
 /// Beyond this many Namespaces, one list of each kind is cheaper than a list in each.
@@ -145,6 +145,22 @@ pub(super) fn of_definition(view: View, fate: &Fate, crd: &Value) -> Result<Cont
         }
     }
     Ok(contents)
+}
+
+/// Others' objects that an APIService serves. They are not deleted with it, but nobody can reach them afterwards.
+pub(super) fn served_by(view: View, fate: &Fate, service: &Value) -> Result<Vec<String>, Halt> {
+    let is_served = |resource: &&Arc<Resource>| {
+        (resource.api.group.as_str(), resource.api.version.as_str())
+            == (service.text("/spec/group"), service.text("/spec/version"))
+    };
+    let resources = view.facts.catalog.resources().filter(is_served).filter(|it| observe::can_hold_members(it));
+    let lists = Halt::gather(resources.map(|it| view.facts.list(Selection::new(it.clone(), "").metadata_only())))?;
+    let staying = lists
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|object| Ok((!goes(view, fate, object, false, DEEPEST_OWNER)?).then(|| describe(object))));
+    Ok(Halt::gather(staying)?.into_iter().flatten().collect())
 }
 
 /// By their owners' UIDs, the objects that are to stay but that the garbage collector would delete after those owners.

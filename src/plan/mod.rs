@@ -59,3 +59,4 @@ pub use retirement::objection_to_retiring;
 pub use schedule::Schedule;
 pub use step::decide_in_turn;
 pub use takeover::Takeover;
+pub use takeover::labels::{own_kapp_labels, undeclared_kapp_labels};

@@ -35,7 +35,7 @@ pub(super) fn decide_all(view: View, steps: &[Option<Change>]) -> Result<Vec<Cha
     retirement::keep_those_in_use(view, &mut removals)?;
     keep_owners(view, &mut removals)?;
     // A CRD that stays can keep a record, and so a Namespace, in place.
-    for kind in [kinds::CRD, kinds::NAMESPACE] {
+    for kind in [kinds::API_SERVICE, kinds::CRD, kinds::NAMESPACE] {
         let fate = Fate::new(&removals);
         let containers = removals.iter().enumerate().filter(|(_, change)| change.id.key() == kind);
         let guarded =
@@ -257,6 +257,7 @@ fn guard_contents(view: View, fate: &Fate, change: Change) -> Result<Change, Hal
         _ if view.options().disables(&[Stage::Delete]).is_some() => return Ok(change),
         kinds::NAMESPACE => (cascade::of_namespace(view, fate, &change.id.name)?, "it holds"),
         kinds::CRD => (cascade::of_definition(view, fate, &live)?, "it defines"),
+        kinds::API_SERVICE => return Ok(cutting_off(change, cascade::served_by(view, fate, &live)?)),
         _ => return Ok(change),
     };
     let options = view.options();
@@ -281,6 +282,16 @@ fn guard_contents(view: View, fate: &Fate, change: Change) -> Result<Change, Hal
         change.notes.extend(contents.loss.map(|loss| format!("DATA LOSS: {loss}")));
         Change { takes: contents.lasting, ..change }
     })
+}
+
+/// To keep an APIService whose backend goes would do more harm: no Namespace could be deleted any more.
+fn cutting_off(mut change: Change, served: Vec<String>) -> Change {
+    if !served.is_empty() {
+        let others = count(served.len(), "object");
+        let warning = Problem::new(format!("{} serves {others} that this run does not delete", change.id));
+        change.warnings.push(warning.details(listing(served, 10)).hint("they cannot be reached once it has gone"));
+    }
+    change
 }
 
 /// Applies `--disable`, and checks the right to delete or release before anything is written.

@@ -27,6 +27,8 @@ pub struct AppRequest {
     pub intent: Intent,
     pub manifests: Vec<Arc<Manifest>>,
     pub named_after_directory: bool,
+    /// The name and the namespace by which kapp or Helm would know it.
+    pub release: AppId,
     /// Objects of these kinds that exist are neither changed nor pruned.
     pub leave: Vec<Kind>,
     /// If set, no other object is pruned.
@@ -44,6 +46,7 @@ impl AppRequest {
     pub fn deploy(id: AppId, manifests: Vec<Manifest>) -> Self {
         let manifests = manifests.into_iter().map(Arc::new).collect();
         Self {
+            release: id.clone(),
             id,
             intent: Intent::Deploy,
             manifests,

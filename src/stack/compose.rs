@@ -277,7 +277,9 @@ impl<'a> Composer<'a> {
                 ..Provenance::default()
             };
             let reason = demand.reasons.get(&name).map(|why| format!("{verb} {name}: {why}"));
-            let request = AppRequest { provenance, reason, ..AppRequest::deploy(stack.id_of(&name), manifests) };
+            let release = AppId::new(&namespace, &name);
+            let request =
+                AppRequest { provenance, reason, release, ..AppRequest::deploy(stack.id_of(&name), manifests) };
             self.composition.request.apps.push(request);
             self.composition.sources.push((name, source));
         }

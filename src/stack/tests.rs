@@ -171,6 +171,44 @@ fn hidden_files_that_are_used_are_part_of_the_source() {
 }
 
 #[test]
+fn ignored_files_that_are_used_are_part_of_the_source() {
+    for (app, ignored) in [("path", "a/nginx.conf"), ("path", "a/base/more.conf"), ("chart", "a/files/x.conf")] {
+        let tree = Tree::new(&format!("apps: {{a: {{{app}: a}}}}\ntargets: {{t: {{context: t}}}}"));
+        tree.write("a/kustomization.yaml", "{resources: [base], configMapGenerator: [{files: [nginx.conf]}]}");
+        tree.write("a/base/kustomization.yaml", "configMapGenerator: [{files: [more.conf]}]");
+        tree.write("a/.kswellignore", "*.conf\nbase").write("a/base/.kswellignore", "*");
+        let [one, two] = ["a: 1", "a: 2"].map(|text| tree.write(ignored, text).source(&tree.stack(), "t"));
+        assert_ne!(one.public, two.public, "{ignored}");
+    }
+}
+
+#[test]
+fn nothing_that_feeds_a_secret_is_in_the_public_digest() {
+    let patch = "patches: [{target: {kind: Secret}, path: pin.json}]";
+    for (app, first, second) in [
+        ("path: a", ("a/kustomization.yaml", "secretGenerator: [{literals: [pin=PIN]}]"), ("a/x", "")),
+        ("path: a", ("a/kustomization.yaml", "secretGenerator: [{envs: [s.env]}]"), ("a/s.env", "pin=PIN")),
+        ("path: a", ("a/kustomization.yaml", "secretGenerator: [{files: [key=pin]}]"), ("a/pin", "PIN")),
+        ("path: a", ("a/kustomization.yaml", patch), ("a/pin.json", "[{\"value\": \"PIN\"}]")),
+        ("path: a", ("a/kustomization.yaml", "patches: [{patch: '{kind: Secret, data: {a: PIN}}'}]"), ("a/x", "")),
+        (
+            "chart: a, values: [v.yaml]",
+            ("a/templates/s.yaml", "kind: Secret\n{{ .Values.pin }}"),
+            ("v.yaml", "pin: PIN"),
+        ),
+        ("chart: a", ("a/charts/db.tgz", ""), ("a/values.yaml", "db: {pin: PIN}")),
+    ] {
+        let tree = Tree::new(&format!("apps: {{a: {{{app}}}}}\ntargets: {{t: {{context: t}}}}"));
+        let [one, two] = ["1234", "5678"].map(|pin| {
+            [first, second].iter().for_each(|(path, text)| _ = tree.write(path, &text.replace("PIN", pin)));
+            tree.source(&tree.stack(), "t")
+        });
+        assert!(one.public == two.public && one.private != two.private, "{first:?}");
+        assert_ne!(tree.write("a/other.yaml", "a: 1").source(&tree.stack(), "t").public, two.public);
+    }
+}
+
+#[test]
 fn a_shared_value_that_upstream_replaces_is_not_promoted() {
     let tree = Tree::new(
         "vars: {image: one}\napps: {a: {path: a}}\ntargets: {up: {context: u, vars: {image: one}}, \

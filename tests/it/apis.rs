@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::samples::*;
-use crate::support::{AggregatedApi, Features, Proxy, World};
+use crate::support::{AggregatedApi, Features, Proxy, World, wait_until};
 
 const WAIT: &str = "kswell.dev/wait-for-api-to-exist";
 
@@ -154,4 +154,33 @@ fn a_late_aggregated_api_is_waited_for_even_if_it_cannot_watch_or_list_metadata(
         &["gadgets/near", "apiservices/v1.gadgets.example.com", "services/gadgets"],
     );
     assert!(gadgets.names().is_empty());
+}
+
+#[test]
+fn an_aggregated_api_is_provided_on_demand_and_its_removal_is_explained() {
+    let world = World::own();
+    let gadgets = AggregatedApi::new(&world, Features::ALL);
+    let gadget = |name| object("gadgets.example.com/v1", "Gadget", name).with("spec/size", 1);
+    let stack = |provider: &str| {
+        let rest = "targets: {dev: {context: sandbox}}";
+        world.write(
+            "kswell.yaml",
+            format!("{{version: 1, name: p, namespace: $NS, apps: {{{provider} shop: {{path: shop}}}}, {rest}}}"),
+        )
+    };
+    let deploy =
+        |samples: Vec<Sample>| world.write("shop/all.yaml", yaml(samples)).kswell("stack deploy -y -t dev").succeeds();
+    gadgets.start();
+    stack("gadgets: {path: api, onDemand: true},").write("api/all.yaml", gadgets.manifest());
+    deploy(vec![gadget("mine"), config_map("settings")]).says("install gadgets: shop uses gadgets.example.com");
+    deploy(vec![config_map("settings")]).says("remove gadgets");
+    wait_until("discovery to follow", || {
+        !world.api().call("GET", "/apis", &json!(null)).to_string().contains("gadgets")
+    });
+    world.kswell("rollback -y -a shop").fails_with(1).says("which is no longer served").says("through the stack");
+
+    deploy(vec![gadget("mine"), config_map("settings")]);
+    world.api().apply(gadget("theirs").0);
+    let plan = stack("").write("shop/all.yaml", yaml([config_map("settings")])).kswell("stack diff -t dev").succeeds();
+    plan.says_in_order(&["serves 1 object that this run does not delete", "Gadget $NS/theirs"]);
 }

@@ -3,7 +3,7 @@
 mod helm;
 mod kapp;
 mod kapp_manifests;
-mod kapp_state;
+pub mod kapp_state;
 mod kubectl;
 
 use std::collections::HashSet;

@@ -64,7 +64,7 @@ impl Execution<'_> {
     async fn remove_state(&self, takeover: &Takeover) -> Result<(), Problems> {
         let mut facts = Facts::new(self.catalog.clone());
         inquire::settle(&self.session.cluster, &mut facts, |facts| takeover.confirm(facts), drop).await?;
-        let (app, resource) = (&self.plan.context.app(takeover.app).id, takeover.state_resource());
+        let (app, resource) = (&takeover.release, takeover.state_resource());
         let copies = takeover.state.iter().map(|object| store::keep_copy(&self.cluster, app, &resource, object));
         try_join_all(copies)
             .await

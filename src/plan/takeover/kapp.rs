@@ -83,7 +83,8 @@ pub(super) fn inventory(facts: &Facts, app: &AppRequest, state: &[Arc<Value>]) -
     let known = spec.items("/lastChange/namespaces").iter().filter_map(Value::as_str);
     // kapp writes `(cluster)` among them.
     let is_name = |name: &&str| !name.is_empty() && !name.starts_with('(');
-    let namespaces: BTreeSet<&str> = declared.chain(known).chain([app.id.namespace.as_str()]).filter(is_name).collect();
+    let namespaces: BTreeSet<&str> =
+        declared.chain(known).chain([app.release.namespace.as_str()]).filter(is_name).collect();
     // Only the state ties the label to a name, and whoever can edit it could put another app's label there.
     let mut claimants = BTreeSet::new();
     for apps in Halt::gather(namespaces.iter().map(|namespace| apps_with_label(facts, namespace, label)))? {
@@ -93,7 +94,7 @@ pub(super) fn inventory(facts: &Facts, app: &AppRequest, state: &[Arc<Value>]) -
             Err(failure) => return Err(refuse(format!("kapp's apps cannot be listed: {failure}"), "try again")),
         }
     }
-    if let Some(other) = claimants.iter().find(|other| **other != app.id) {
+    if let Some(other) = claimants.iter().find(|other| **other != app.release) {
         let why =
             format!("its label, {label}, is also that of kapp app {} in namespace {}", other.name, other.namespace);
         return Err(refuse(why, "one of the two ConfigMaps was copied or edited; repair or delete that one"));

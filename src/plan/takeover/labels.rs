@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::kapp::{APP_LABEL, ASSOCIATION_LABEL};
 use crate::model::kinds::{self, Kind};
-use crate::model::{Json, ObjectId};
+use crate::model::{FieldPath, Json, ObjectId};
 use crate::plan::{Desired, Halt, View, observe};
 
 const DISRUPTION_BUDGET: Kind = ("policy", "PodDisruptionBudget");
@@ -100,6 +100,29 @@ fn turns_to_unlabelled(view: View, scope: &Scope, service: &Desired, live: &Valu
         && !is_same
         && (scope.unlabelled.iter().filter_map(|index| view.context.desired.get(*index)).any(is_selected)
             || !view.context.desired.iter().filter(|object| object.app == service.app).any(is_selected))
+}
+
+/// The selectors and templates in which `live` has kapp's labels and `body` lacks them, each with those labels.
+pub fn undeclared_kapp_labels(body: &Value, live: &Value) -> Vec<String> {
+    fn additions(before: &Value, after: &Value, path: &str, found: &mut Vec<String>) {
+        for (key, inner) in after.entries("") {
+            match inner.as_str().filter(|_| before.get(key).is_none()) {
+                Some(label) => found.push(format!("{} needs {key}: {label:?}", path.trim_start_matches('.'))),
+                None => additions(&before[key], inner, &format!("{path}.{key}"), found),
+            }
+        }
+        let items = after.items("").iter().enumerate();
+        items.for_each(|(at, item)| additions(&before[at], item, &format!("{path}[{at}]"), found));
+    }
+    let (mut carried, mut found) = (body.clone(), Vec::new());
+    carry_within(&mut carried, live);
+    additions(&body["spec"], &carried["spec"], "spec", &mut found);
+    found
+}
+
+/// kapp's labels on an object itself, which nothing depends on.
+pub fn own_kapp_labels() -> Vec<FieldPath> {
+    [APP_LABEL, ASSOCIATION_LABEL].map(|label| FieldPath::of(&["metadata", "labels", label])).into()
 }
 
 /// kapp's rules can name any path of a custom resource, so the labels are looked for wherever labels can be.

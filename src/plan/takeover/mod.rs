@@ -74,6 +74,8 @@ pub struct Takeover {
     pub tool: Tool,
     /// The object by which the tool knows the app comes last, so a retirement in this order can be resumed.
     pub state: Vec<Arc<Value>>,
+    /// As the tool knows it.
+    pub release: AppId,
     id: AppId,
     inventory: Inventory,
 }
@@ -94,7 +96,7 @@ struct Inventory {
 
 impl fmt::Display for Takeover {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.tool.unit(), self.id.name)
+        write!(f, "{} {}", self.tool.unit(), self.release.name)
     }
 }
 
@@ -124,7 +126,7 @@ impl Takeover {
     fn holds(&self, id: &ObjectId, live: &Value) -> bool {
         let is_marked = match self.tool {
             Tool::Kapp => kapp::is_member(live, id, &self.inventory.label),
-            Tool::Helm => helm::is_member(live, &self.id),
+            Tool::Helm => helm::is_member(live, &self.release),
         };
         is_marked && is_free(live, id, &self.id)
     }
@@ -179,7 +181,7 @@ pub(super) fn recognise(request: &Request, records: &mut [Record], facts: &Facts
         request.apps.iter().enumerate().filter(|(index, app)| adopts(app) || records[*index].summary.taking_over);
     let candidates = apps.flat_map(|(index, app)| Tool::ALL.map(|tool| (index, app, tool)));
     let states =
-        Halt::gather(candidates.map(|(index, app, tool)| Ok((index, app, tool, tool.state(facts, &app.id)?))))?;
+        Halt::gather(candidates.map(|(index, app, tool)| Ok((index, app, tool, tool.state(facts, &app.release)?))))?;
 
     let (mut takeovers, mut inventories) = (Takeovers::default(), Vec::new());
     for (index, app, tool, state) in states {
@@ -188,10 +190,17 @@ pub(super) fn recognise(request: &Request, records: &mut [Record], facts: &Facts
             Ok(state) if adopts(app) => {
                 let inventory = match tool {
                     Tool::Kapp => kapp::inventory(facts, app, &state),
-                    Tool::Helm => helm::inventory(facts, &app.id, &state),
+                    Tool::Helm => helm::inventory(facts, app, &state),
                 };
-                let id = app.id.clone();
-                inventories.push(inventory.map(|inventory| Takeover { app: index, tool, state, id, inventory }));
+                let (release, id) = (app.release.clone(), app.id.clone());
+                inventories.push(inventory.map(|inventory| Takeover {
+                    app: index,
+                    tool,
+                    state,
+                    release,
+                    id,
+                    inventory,
+                }));
             }
             // The record says only where to look: whoever can edit it must not be able to start a takeover.
             Ok(_) => {

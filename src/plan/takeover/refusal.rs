@@ -40,8 +40,7 @@ pub fn unadopted(view: View) -> Result<(HashSet<usize>, Vec<Problem>), Halt> {
             indexes.insert(index);
         }
     }
-    let problems =
-        groups.into_iter().map(|((app, source), objects)| refusal(view, &context.app(app).id, source, &objects));
+    let problems = groups.into_iter().map(|((app, source), objects)| refusal(view, app, source, &objects));
     Ok((indexes, Halt::gather(problems)?))
 }
 
@@ -57,7 +56,16 @@ fn former(view: View, app: &AppId, source: &Source) -> Result<Option<(Tool, AppI
     })
 }
 
-fn refusal(view: View, app: &AppId, source: Source, objects: &[&Desired]) -> Result<Problem, Halt> {
+/// How a run comes to take over all of `former`.
+fn how_to_name(view: View, app: usize, former: &AppId) -> String {
+    match view.context.is_from_stack(app) {
+        true => format!("as the stack's app {} with `namespace: {}`", former.name, former.namespace),
+        false => format!("with {}", former.flags()),
+    }
+}
+
+fn refusal(view: View, index: usize, source: Source, objects: &[&Desired]) -> Result<Problem, Halt> {
+    let app = &view.context.app(index).release;
     let (tool, former) = (if source == Source::Kubectl { "kubectl" } else { "kapp" }, former(view, app, &source)?);
     let maker = former.as_ref().map_or(tool.into(), |(tool, former)| format!("{} {}", tool.unit(), former.name));
     let problem = match objects {
@@ -73,7 +81,7 @@ fn refusal(view: View, app: &AppId, source: Source, objects: &[&Desired]) -> Res
     };
     Ok(match former {
         Some((_, former)) if former != *app => {
-            problem.hint(format!("to take over all of {maker} and retire its state, pass {} too", former.flags()))
+            problem.hint(format!("to retire the state of {maker} too, adopt it {}", how_to_name(view, index, &former)))
         }
         _ => problem,
     })
@@ -87,22 +95,24 @@ pub fn still_claimed<'a>(view: View, steps: impl Iterator<Item = &'a Change>) ->
         let is_adopted = step.id.key() != crate::model::kinds::NAMESPACE && !context.takeovers.brings(&step.id);
         if let Some(source) = step.live.as_deref().filter(|_| is_adopted).and_then(|live| source(&step.id, live)) {
             // A release of the app's own name has been looked for.
-            if source != Source::Helm(context.app(step.app).id.clone()) {
+            if source != Source::Helm(context.app(step.app).release.clone()) {
                 groups.entry((step.app, source)).or_default().push(&step.id);
             }
         }
     }
     let warning = |((app, source), ids): ((usize, Source), Vec<&ObjectId>)| {
-        let (tool, maker, flags) = match (former(view, &context.app(app).id, &source)?, source) {
-            (Some((tool, former)), _) => (tool, format!("{} {}", tool.unit(), former.name), former.flags()),
+        let (tool, maker, how) = match (former(view, &context.app(app).release, &source)?, source) {
+            (Some((tool, former)), _) => {
+                (tool, format!("{} {}", tool.unit(), former.name), how_to_name(view, app, &former))
+            }
             (None, Source::Kapp(label)) => {
-                (Tool::Kapp, format!("the kapp app labelled {label}"), "its -a and -n".into())
+                (Tool::Kapp, format!("the kapp app labelled {label}"), "under its name and namespace".into())
             }
             (None, _) => return Ok(None),
         };
         let objects = count(ids.len(), "object");
         let problem = Problem::new(format!("this run adopts {objects} of {maker}, but does not retire its state"));
-        let hint = format!("never run {} on it; or take over all of it, with {flags}", tool.destructive_command());
+        let hint = format!("never run {} on it; or take over all of it, {how}", tool.destructive_command());
         Ok(Some(problem.details(listing(ids, OBJECTS_SHOWN)).hint(hint)))
     };
     Ok(Halt::gather(groups.into_iter().map(warning))?.into_iter().flatten().collect())

@@ -57,7 +57,7 @@ impl Takeover {
 
     /// Refuses if the old tool has run since the plan was made: its objects may no longer be the ones that were seen.
     pub fn confirm(&self, facts: &Facts) -> Result<(), Halt> {
-        let why = match self.tool.state(facts, &self.id)? {
+        let why = match self.tool.state(facts, &self.release)? {
             Ok(state) if state.is_empty() || fingerprint(&state) == self.fingerprint() => return Ok(()),
             Ok(_) => "it changed during this run".into(),
             Err(failure) => failure.to_string(),
@@ -87,7 +87,7 @@ pub fn check(view: View) -> Result<(), Halt> {
         let is_rehearsed = !view.options().read_only && view.options().disables(&[Stage::Delete]).is_none();
         let Some(head) = takeover.state.last().filter(|_| is_rehearsed) else { return Ok(()) };
         let resource = takeover.state_resource();
-        let (plural, namespace) = (resource.plural.clone(), takeover.id.namespace.clone());
+        let (plural, namespace) = (resource.plural.clone(), takeover.release.namespace.clone());
         let may_copy = view.facts.allowed(Access { verb: "create", group: String::new(), plural, namespace })?;
         let target = json!({"metadata": {"name": head.name(), "namespace": head.namespace(), "uid": head.uid()}});
         match view.facts.trial(&Trial::new(Verb::Delete, &resource, "", &target.into()))? {

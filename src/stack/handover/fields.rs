@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::diff::{self, FieldSet, Mask};
 use crate::model::custody::Controller;
 use crate::model::{AppId, FieldPath, Json, ObjectId, marks, remove_fields};
-use crate::plan::Desired;
+use crate::plan::{Desired, own_kapp_labels};
 use crate::stack::export::{ADDED_ANNOTATIONS, HOOKS};
 
 const FLUX_NAME: &str = "kustomize.toolkit.fluxcd.io/name";
@@ -37,7 +37,7 @@ pub fn departures(object: &Desired, live: &Value, tried: &Value, own: &str, cont
 
     // A field that the source has lost since the last deploy would be nobody's to remove.
     let token = FieldPath::of(&["spec", "template", "metadata", "annotations", marks::RESTART_TOKEN]);
-    let left_out = vec![token, FieldPath::of(&["spec", "replicas"])];
+    let left_out = [vec![token, FieldPath::of(&["spec", "replicas"])], own_kapp_labels()].concat();
     let ignored = object.manifest.settings.ignore_fields.clone();
     remove_fields(&mut before, &[left_out, ignored, object.injected_bundles(), annotations(&HOOKS)].concat());
     let lost = diff::fields_of(live, own).without_marks().minus(&diff::fields_of(tried, controller.manager()));

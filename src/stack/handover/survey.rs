@@ -7,6 +7,7 @@ use crate::cluster::Cluster;
 use crate::model::custody::Controller;
 use crate::model::record::Record;
 use crate::model::{Api, Catalog, Json, Problem, listing, marks, remove_fields};
+use crate::plan::undeclared_kapp_labels;
 use crate::stack::export::{Exported, is_only_created};
 
 /// An object that the controller is to take.
@@ -60,9 +61,27 @@ impl Handover<'_> {
             body.cut(&["metadata", "namespace"]);
         }
         if !fields::is_managed(&live, controller) {
-            let tried = cluster.apply(&address.resource, &body, controller.manager(), true).await;
+            let labels = undeclared_kapp_labels(&body, &live);
+            if !labels.is_empty() {
+                return Err(Problem::new(format!("{} has labels from kapp, which the export lacks", object.id))
+                    .at(&object.manifest.origin)
+                    .details(labels)
+                    .hint("declare them in this target's manifest; kswell keeps them by itself, but a controller would not"));
+            }
+            let undeployed = |what: &str| {
+                match object.manifest.settings.runs_once() {
+                true => Problem::new(format!("{} is an install hook that has changed since it ran", object.id))
+                    .at(&object.manifest.origin)
+                    .hint(format!("{controller} would run it again; remove it from the source and deploy, or delete it with kubectl to let it run")),
+                false => undeployed(what),
+            }
+            };
             let tried =
-                tried.map_err(|failure| undeployed(&format!("cannot be applied as it is exported: {failure}")))?;
+                cluster.apply(&address.resource, &body, controller.manager(), true).await.map_err(|failure| {
+                    // Validation prints whole Go structures.
+                    let why: String = failure.message.chars().take(400).collect();
+                    undeployed(&format!("cannot be applied as it is exported: {why}"))
+                })?;
             let own = marks::manager(&self.apps[object.app]);
             let paths = fields::departures(object, &live, &tried.object, &own, controller);
             if !paths.is_empty() {

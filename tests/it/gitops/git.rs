@@ -169,3 +169,21 @@ fn a_trace_follows_the_cluster_and_targets_take_turns_to_push() {
         );
     }
 }
+
+#[test]
+fn a_partial_deploy_names_the_apps_whose_traced_source_does_not_run() {
+    let world = World::shared();
+    let prod = format!("{{context: {}, trace: {{repo: remote.git}}}}", context(&world));
+    let apps = "{one: {path: one}, two: {path: two}, three: {path: three}}";
+    world.write(
+        "kswell.yaml",
+        format!("{{version: 1, name: p, namespace: $NS, apps: {apps}, targets: {{prod: {prod}}}}}"),
+    );
+    ["one", "two", "three"].iter().for_each(|app| _ = world.write(&format!("{app}/all.yaml"), config_map(app, "")));
+    bare_repository(&world);
+    world.kswell("stack deploy -t prod -y").succeeds().never_says("does not run");
+    ["one", "two"].iter().for_each(|app| _ = world.write(&format!("{app}/all.yaml"), config_map(app, "new: 'yes'")));
+    let partial = world.kswell("stack deploy -t prod -y --app one").succeeds();
+    let (_, warning) = partial.stderr.split_once("the trace holds sources that target prod does not run").unwrap();
+    assert_eq!(["app one", "app two", "app three"].map(|app| warning.contains(app)), [false, true, false], "{partial}");
+}

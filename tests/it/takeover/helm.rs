@@ -92,7 +92,11 @@ fn a_release_in_mid_operation_or_of_another_name_is_not_taken_over() {
     proxy.kswell("deploy -y --adopt -a shop shop").fails_with(1).says("in mid-operation (pending-upgrade)");
     assert_eq!(proxy.writes(), [""; 0]);
 
-    world.kswell("deploy -y -a store shop").fails_with(1).says("Helm release shop").says("pass -a shop -n $NS");
+    world
+        .kswell("deploy -y -a store shop")
+        .fails_with(1)
+        .says("Helm release shop")
+        .says("adopt it with -a shop -n $NS");
     world.kswell("deploy -y --adopt -a store shop").succeeds().says("does not retire its state");
     assert!(revisions(&world) == 2 && world.api().exists("Deployment", "web"));
 }
@@ -270,4 +274,29 @@ fn a_takeover_resumes_after_a_kill_at_any_write() {
     assert!(revisions(&world) == 0 && !api.exists("ConfigMap", "old"));
     assert_eq!(api.select("Secret", "kswell.dev/state=retired").len(), 2);
     world.kswell("diff -a shop shop").succeeds().says("$NS/uploads kept (data-loss)").never_says("unfinished");
+}
+
+#[test]
+fn a_stacks_app_takes_over_the_release_in_its_namespace() {
+    let Some(helm) = tools().helm4() else { return };
+    let world = World::shared();
+    install(&world, &helm, "shop", &[SHOP, &config_map("old", "")].concat());
+    let before = settled_shop(&world);
+    let stack = |name: &str| {
+        let apps = format!("apps: {{{name}: {{path: shop, namespace: $NS}}}}");
+        let targets = "targets: {prod: {context: sandbox}}";
+        world.write("kswell.yaml", format!("{{version: 1, name: p, namespace: $NS-records, {apps}, {targets}}}"))
+    };
+    world.write("shop/shop.yaml", shop_input());
+    stack("store")
+        .kswell("stack deploy -y -t prod")
+        .fails_with(1)
+        .says("as the stack's app shop with `namespace: $NS`");
+
+    stack("shop").kswell("stack deploy -y -t prod --adopt").succeeds().says("retired the state of Helm release shop");
+    assert!(!world.api().exists("ConfigMap", "old"));
+    run(&world, &helm, "uninstall shop").fails_with(1).says("not found");
+    assert_eq!(world.api().select("Secret", "kswell.dev/state=retired").len(), 1);
+    assert_eq!(vital_signs(&world), before);
+    world.kswell("stack diff -t prod --exit-code").succeeds();
 }

@@ -41,6 +41,9 @@ pub async fn deploy(ui: &Ui, file: &Path, args: DeployArgs, is_promotion: bool) 
         }
         let (counts, trace) = (result?, trace.unless_handed_over(site, &target.session.cluster).await?);
         let is_whole = apps.is_empty() && counts.skipped == 0;
+        if !is_whole {
+            trace.warn_of_undeployed(site, &target.session.cluster).await?;
+        }
         let cause = match (is_promotion, is_whole) {
             (true, true) => "Promotion",
             (true, false) => "Partial promotion",

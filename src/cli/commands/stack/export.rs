@@ -181,6 +181,19 @@ impl Trace {
         Ok(Self(None))
     }
 
+    /// The trace holds the whole target, so after a partial run it may hold what the cluster does not run.
+    pub async fn warn_of_undeployed(&self, site: Site<'_>, cluster: &Cluster) -> anyhow::Result<()> {
+        let Some((_, contents)) = &self.0 else { return Ok(()) };
+        let survey = site.ui.unless_interrupted(Survey::take(cluster, site.stack, site.target)).await??;
+        let apps = contents.undeployed(&survey);
+        if !apps.is_empty() {
+            let message = format!("the trace holds sources that target {} does not run", site.target.name);
+            let problem = Problem::new(message).details(apps.iter().map(|app| format!("app {app}")));
+            site.ui.printer.warn(&problem.hint("a deploy of the whole target makes the two agree"));
+        }
+        Ok(())
+    }
+
     /// `cause` is what succeeded, such as `Deploy`.
     pub async fn leave(&self, site: Site<'_>, cause: &str, entry: &mut Value) -> anyhow::Result<()> {
         let Some((destination, contents)) = self.0.clone() else { return Ok(()) };

@@ -125,6 +125,19 @@ async fn hand_over(site: Site<'_>, args: &HandoverArgs, entry: &mut Value) -> an
         ));
         ui.printer.warn(&problem.details(listing(&staying, 10)));
     }
+    let is_left_over = |app: &&engine::Listed| {
+        let provenance = app.summary.as_ref().map(|summary| &summary.provenance);
+        provenance.is_ok_and(|it| it.stack.as_ref() == Some(&site.stack.name) && !it.dormant)
+            && !handover.apps.contains(&app.app)
+    };
+    for listed in
+        ui.unless_interrupted(engine::list_apps(cluster, &site.stack.namespace)).await??.iter().filter(is_left_over)
+    {
+        let name = &listed.app.name;
+        let problem = Problem::new(format!("app {name} is deployed, but is not in the export, so it stays kswell's"));
+        ui.printer
+            .warn(&problem.hint(format!("if it is to go, `kswell stack delete -t {} --app {name}`", site.target.name)));
+    }
     if trace.is_none() {
         let problem = Problem::new(format!(
             "the target has no `trace`, so kswell does not check what {} holds",
