@@ -71,9 +71,8 @@ fn leave_if_unserved(manifest: &mut Manifest, catalog: &Catalog) -> Option<Probl
     let api = manifest.api();
     catalog.preferred(api.key()).filter(|_| catalog.exact(&api).is_none() && !kinds::is_built_in_group(&api.group))?;
     manifest.settings.handling = Handling::Ignore;
-    let problem =
-        Problem::new(format!("{} is left as it is: {} is no longer served", manifest.id(), api.api_version()));
-    Some(problem.hint("--include crds rolls the app's CRDs back too"))
+    let problem = Problem::new(format!("{} is not restored: {} is no longer served", manifest.id(), api.api_version()));
+    Some(problem.hint("deploy what that revision had for it, at a version that is served"))
 }
 
 async fn read(cluster: &Cluster, catalog: &Catalog, id: &ObjectId) -> Result<Option<Value>, Problem> {

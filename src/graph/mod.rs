@@ -41,6 +41,8 @@ pub struct Subject<'a> {
     pub app: usize,
     /// Its API is not served now, and no CRD among the subjects defines it.
     pub awaits_api: bool,
+    /// The cluster does not know its kind yet.
+    pub is_of_new_kind: bool,
 }
 
 #[derive(Default)]

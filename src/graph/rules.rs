@@ -255,7 +255,13 @@ fn namespace_policies(draft: &mut Draft) -> Vec<Link> {
             let plural = index.plural(other);
             let governs = |policy: &usize| is_always || counts(index.body(*policy), &plural);
             for &at in objects {
-                if policies.get(index.namespace(at)).is_some_and(|policies| policies.iter().any(governs)) {
+                let mut governing = policies.get(index.namespace(at)).into_iter().flatten().copied().filter(governs);
+                if index.subjects[at].is_of_new_kind {
+                    // A quota refuses all of a kind that its controller has not discovered, for up to minutes.
+                    // Workloads wait for the quota, and one of them may be what provides an awaited API.
+                    let quotas = governing.filter(|_| !index.subjects[at].awaits_api);
+                    links.extend(quotas.map(|quota| Link::new(at, quota, Applied, "cannot count it yet")));
+                } else if governing.next().is_some() {
                     governed.entry(index.namespace(at)).or_default().push(at);
                 }
             }

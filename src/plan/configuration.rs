@@ -44,10 +44,15 @@ pub(super) fn warn_of_losses(steps: &[Change], removals: &mut [Change]) {
     if !removals.iter().any(is_deleted) {
         return;
     }
-    let declared = steps.iter().filter_map(|step| Some((&step.id, step.after.as_deref().or(step.live.as_deref())?)));
+    let declared = steps.iter().filter_map(|step| {
+        Some((&step.id, step.after.as_deref().filter(|_| step.is_active()).or(step.live.as_deref())?))
+    });
     let released = removals.iter().filter(|change| change.action == Action::Release);
     let staying = declared.chain(released.filter_map(|change| Some((&change.id, change.live.as_deref()?))));
-    let has_ended = |live: &Value| live.condition_is_true("Complete") || live.text("/status/phase") == "Succeeded";
+    let has_ended = |live: &Value| {
+        ["Complete", "Failed"].iter().any(|end| live.condition_is_true(end))
+            || matches!(live.text("/status/phase"), "Succeeded" | "Failed")
+    };
     let mut users = users_among(staying.filter(|(id, body)| kinds::is_built_in_group(&id.group) && !has_ended(body)));
     for change in removals.iter_mut().filter(|change| is_deleted(change)) {
         change.warnings.extend(users.remove(&change.id).map(|users| {

@@ -1,6 +1,6 @@
 //! Turns the server's refusals into problems that name the object, the line, the cause and the next step.
 
-use super::{Change, Context, Desired, obstacle_hint};
+use super::{Change, Context, Desired};
 use crate::manifest;
 use crate::model::{Failure, Problem, kinds};
 
@@ -22,12 +22,6 @@ pub(super) fn unreadable(context: &Context, object: &Desired, failure: &Failure)
 }
 
 pub fn refusal(context: &Context, change: &Change, failure: &Failure) -> Problem {
-    let mut problem = cause_of(context, change, failure);
-    problem.hints.extend(obstacle_hint(context, &change.id, &failure.message));
-    problem
-}
-
-fn cause_of(context: &Context, change: &Change, failure: &Failure) -> Problem {
     let (id, message) = (&change.id, quote(context, change, &failure.message));
     let faults = field_faults(failure);
     if !faults.is_empty() {
@@ -45,6 +39,9 @@ fn cause_of(context: &Context, change: &Change, failure: &Failure) -> Problem {
             .hint("declare it among the manifests, or create it")
     } else if let Some(resource) = change.resource.as_ref().filter(|_| failure.is_unserved()) {
         problem(format!("{id}: the cluster does not serve {} now", resource.api))
+    } else if failure.message.contains("status unknown for quota") {
+        problem(format!("{id} was refused: {message}"))
+            .hint("Kubernetes has not counted this kind for that quota yet, which for a new CRD can take five minutes")
     } else if failure.code == 0 {
         problem(format!("{id}: the request failed: {message}"))
     } else {

@@ -48,7 +48,7 @@ pub use facts::{Facts, Halt, Query, Trial, Tried, Verb};
 pub use firmness::has_drifted;
 pub use ledger::Ledger;
 pub use observe::{members, recorded_resource};
-pub use obstacles::obstacle_hint;
+pub use obstacles::name_obstacles;
 pub use outline::Outline;
 pub use planner::Planner;
 pub use readiness::expectation;

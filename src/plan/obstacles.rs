@@ -1,31 +1,33 @@
-//! Unwanted objects that may cause a refusal. Deletions run last, so no number of reruns would get past them.
+//! Objects that a plan deletes and that may cause a refusal. Deletions run last, so no rerun would get past them.
 
-use super::Context;
-use crate::model::kinds::{self, Kind};
-use crate::model::{ObjectId, listing};
+use super::{Action, Change};
+use crate::model::{Json, ObjectId, Problem, kinds, listing};
 
-/// Words of a refusal, and the kind in the same namespace that can be behind them.
-const SIGNS: &[(&str, Kind)] = &[
-    ("usage per", kinds::LIMIT_RANGE),
-    ("limit to request ratio", kinds::LIMIT_RANGE),
-    ("already allocated", kinds::SERVICE),
-];
+/// Adds a hint to the `refusal` of `id` or of its pods, if one of the `removals` may be behind it.
+pub fn name_obstacles(refusal: &mut Problem, id: &ObjectId, removals: &[Change]) {
+    let text = format!("{}\n{}", refusal.message, refusal.details.join("\n"));
+    let going = removals.iter().filter(|change| change.action == Action::Delete && change.is_active());
+    let obstacles = listing(going.filter(|change| may_cause(change, id, &text)).map(|change| &change.id), 3).join(", ");
+    if !obstacles.is_empty() {
+        refusal.hints.push(format!(
+            "{obstacles} may be in the way, and is pruned only last; if so, delete it with kubectl first"
+        ));
+    }
+}
 
-/// A hint for the `refusal` of `id` or of its pods, if this run would prune what may be behind it.
-pub fn obstacle_hint(context: &Context, id: &ObjectId, refusal: &str) -> Option<String> {
+fn may_cause(removal: &Change, refused: &ObjectId, text: &str) -> bool {
+    let (id, name) = (&removal.id, &removal.id.name);
+    let says = |signs: &[&str]| signs.iter().any(|sign| text.contains(sign));
     let runs_pods = |id: &ObjectId| kinds::pod_template_keys(id.key()).is_some();
-    let is_behind_it = |other: &&ObjectId| match other.key() {
-        kinds::RESOURCE_QUOTA => [",", ":"].iter().any(|end| refusal.contains(&format!("quota: {}{end}", other.name))),
-        kind if refusal.contains("exceeded quota") => kind == id.key() || (runs_pods(id) && runs_pods(other)),
-        kind => SIGNS.iter().any(|(sign, behind)| kind == *behind && refusal.contains(sign)),
-    };
-    let recorded = context.records.iter().flat_map(|record| record.entries.keys());
-    let suspects = recorded.filter(|other| other.namespace == id.namespace).filter(is_behind_it);
-    let unwanted = listing(suspects.filter(|other| context.wanted(other).is_none()), 3);
-    (!unwanted.is_empty()).then(|| {
-        format!(
-            "{} may be in the way, and is pruned only last; if so, delete it with kubectl first",
-            unwanted.join(", ")
-        )
-    })
+    let mut ports =
+        removal.live.iter().flat_map(|live| live.items("/spec/ports")).filter_map(|port| port.int("/nodePort"));
+    match id.key() {
+        kinds::ADMISSION_POLICY => says(&[&format!("ValidatingAdmissionPolicy '{name}'")]),
+        kinds::ADMISSION_POLICY_BINDING => says(&[&format!("with binding '{name}'")]),
+        kinds::SERVICE if ports.any(|port| says(&[&format!(" {port}: provided port is already allocated")])) => true,
+        _ if id.namespace != refused.namespace => false,
+        kinds::RESOURCE_QUOTA => says(&[&format!("quota: {name},"), &format!("quota: {name}:")]),
+        kinds::LIMIT_RANGE => says(&["usage per", "limit to request ratio"]),
+        kind => says(&["exceeded quota"]) && (kind == refused.key() || (runs_pods(id) && runs_pods(refused))),
+    }
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{Change, Context, Facts, Halt, Intent, Plan, Request, View};
-use super::{configuration, guards, observe, removal, resolve, step, takeover, validate};
+use super::{configuration, guards, name_obstacles, observe, removal, resolve, step, takeover, validate};
 use crate::graph::Graph;
 use crate::model::record::Record;
 use crate::model::{Json, ObjectId, Problem, count, kinds};
@@ -38,13 +38,19 @@ impl Planner {
             .zip(&context.desired)
             .enumerate()
             .filter(|(index, (step, _))| step.is_none() && !unadopted.contains(index));
-        let decided = Halt::gather(undecided.map(|(index, (step, object))| {
-            *step = Some(step::decide(view, object, rehearsed(index))?);
-            Ok(())
-        }));
+        let mut halts = Vec::new();
+        for (index, (step, object)) in undecided {
+            *step = step::decide(view, object, rehearsed(index)).map_err(|halt| halts.push((&object.id, halt))).ok();
+        }
         let (removals, homes) = (removal::decide_all(view, &self.steps), missing_homes(view));
         let (mut removals, removal_halt) = split(removals);
         let (missing_homes, home_halt) = split(homes);
+        let decided = Halt::gather(halts.into_iter().map(|(id, mut halt)| {
+            if let Halt::Refuse(problems) = &mut halt {
+                problems.iter_mut().for_each(|problem| name_obstacles(problem, id, &removals));
+            }
+            Err::<(), _>(halt)
+        }));
         let mut refusals = input_problems;
         refusals.extend(tools);
         refusals.extend(guards::check(&context, &removals));

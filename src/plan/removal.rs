@@ -336,6 +336,7 @@ pub(super) fn graph_of(context: &Context, removals: &[Change]) -> Graph {
             origin: None,
             app: change.app,
             awaits_api: false,
+            is_of_new_kind: false,
         })
         .collect();
     resolve::with_graph_options(&context.request, |options| graph::for_removal(&subjects, options))

@@ -27,7 +27,7 @@ pub struct AppRequest {
     pub intent: Intent,
     pub manifests: Vec<Arc<Manifest>>,
     pub named_after_directory: bool,
-    /// The name and the namespace by which kapp or Helm would know it.
+    /// Where kapp's or Helm's state for it is looked for first. `id` comes next.
     pub release: AppId,
     /// Objects of these kinds that exist are neither changed nor pruned.
     pub leave: Vec<Kind>,

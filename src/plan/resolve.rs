@@ -21,6 +21,8 @@ pub struct Desired {
     pub manifest: Arc<Manifest>,
     /// As served, or as a CRD of the input will serve it. `None` while the API is awaited.
     pub resource: Option<Arc<Resource>>,
+    /// The cluster does not know its kind yet.
+    is_of_new_kind: bool,
 }
 
 impl Desired {
@@ -31,7 +33,7 @@ impl Desired {
             _ if id.namespace.is_empty() => id.namespace = default_namespace.into(),
             _ => {}
         }
-        Self { app, id, manifest: manifest.clone(), resource }
+        Self { app, id, manifest: manifest.clone(), resource, is_of_new_kind: false }
     }
 
     /// The same object, now that its API is served.
@@ -68,8 +70,18 @@ impl Desired {
 
     fn subject(&self) -> Subject<'_> {
         let Manifest { body, settings, stages, origin, .. } = &*self.manifest;
+        let is_of_new_kind = self.is_of_new_kind;
         let awaits_api = self.resource.is_none() && settings.handling != Handling::Ignore;
-        Subject { id: &self.id, body, settings, stages, origin: Some(origin), app: self.app, awaits_api }
+        Subject {
+            id: &self.id,
+            body,
+            settings,
+            stages,
+            origin: Some(origin),
+            app: self.app,
+            awaits_api,
+            is_of_new_kind,
+        }
     }
 }
 
@@ -100,6 +112,7 @@ pub(super) fn resolve(request: &Request, catalog: &Catalog, records: &[Record]) 
         for manifest in &app.manifests {
             let api = manifest.api();
             let mut object = Desired::new(index, manifest, catalog.exact(&api).cloned(), &app.id.namespace);
+            object.is_of_new_kind = served.preferred(api.key()).is_none();
             if object.resource.is_none() {
                 let settings = &manifest.settings;
                 let is_unwritten = matches!(settings.handling, Handling::Exists | Handling::Ignore);

@@ -94,7 +94,8 @@ impl<'a> Composer<'a> {
         if !going.is_empty() {
             self.problems.extend(mistakes::emptied(stack, self.target, &request.options));
         }
-        if !is_whole && chosen.iter().any(|name| self.own.contains_key(name.as_str())) {
+        // A takeover prunes even for an app that has no record yet.
+        if !is_whole && (request.options.adopt || chosen.iter().any(|name| self.own.contains_key(name.as_str()))) {
             request.declared_elsewhere = mistakes::declared_outside(stack, self.target, self.survey, &chosen);
         }
         rendered.retain(|name, _| chosen.contains(name));

@@ -52,6 +52,10 @@ impl Gate<'_> {
                 _ if !app.is_selected_for(self.upstream) => return Ok(None),
                 None if app.on_demand => return Ok(None),
                 None => Some(self.refusal(name, "has not been deployed to", None).hint(self.deploy_upstream())),
+                Some(_) if source.private.is_some() && key.unreadable.is_some() => {
+                    let problem = self.refusal(name, "cannot be compared with what ran on", None);
+                    Some(problem.details(key.unreadable.clone()).hint("it holds the key for sources with Secrets"))
+                }
                 Some(_) => {
                     let status = engine::status(session, &id, no_operators).await?;
                     self.untried_var(name, source)

@@ -15,6 +15,8 @@ use crate::programs;
 pub struct Key {
     text: String,
     is_stored: bool,
+    /// Why a key that may be stored is not known.
+    pub(super) unreadable: Option<String>,
 }
 
 fn secrets() -> Resource {
@@ -33,8 +35,14 @@ impl Key {
     /// The stored key, or a new one. The wrong key can only make two sources look different.
     pub(super) async fn read_or_draw(cluster: &Cluster, stack: &Stack) -> Result<Self, Problem> {
         Ok(match find(cluster, stack).await {
-            Ok(Some(secret)) => Self { text: secret.text("/data/key").into(), is_stored: true },
-            _ => Self { text: BASE64_STANDARD.encode(programs::random_hex(32)?), is_stored: false },
+            Ok(Some(secret)) => Self { text: secret.text("/data/key").into(), is_stored: true, unreadable: None },
+            found => Self {
+                text: BASE64_STANDARD.encode(programs::random_hex(32)?),
+                is_stored: false,
+                unreadable: found
+                    .err()
+                    .map(|failure| format!("Secret {}/{} cannot be read: {failure}", stack.namespace, name(stack))),
+            },
         })
     }
 

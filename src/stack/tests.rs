@@ -172,14 +172,50 @@ fn hidden_files_that_are_used_are_part_of_the_source() {
 
 #[test]
 fn ignored_files_that_are_used_are_part_of_the_source() {
-    for (app, ignored) in [("path", "a/nginx.conf"), ("path", "a/base/more.conf"), ("chart", "a/files/x.conf")] {
+    for (app, ignored) in
+        [("path", "a/nginx.conf"), ("path", "a/patch.conf"), ("path", "a/base/more.conf"), ("chart", "a/files/x.conf")]
+    {
         let tree = Tree::new(&format!("apps: {{a: {{{app}: a}}}}\ntargets: {{t: {{context: t}}}}"));
-        tree.write("a/kustomization.yaml", "{resources: [base], configMapGenerator: [{files: [nginx.conf]}]}");
+        tree.write(
+            "a/kustomization.yaml",
+            "{resources: [base], transformers: [t], configMapGenerator: [{files: [nginx.conf]}]}",
+        );
+        tree.write("a/t", "{kind: PatchTransformer, path: patch.conf}");
         tree.write("a/base/kustomization.yaml", "configMapGenerator: [{files: [more.conf]}]");
         tree.write("a/.kswellignore", "*.conf\nbase").write("a/base/.kswellignore", "*");
         let [one, two] = ["a: 1", "a: 2"].map(|text| tree.write(ignored, text).source(&tree.stack(), "t"));
         assert_ne!(one.public, two.public, "{ignored}");
     }
+}
+
+#[test]
+fn what_neither_kustomize_nor_helm_reads_can_differ_between_checkouts() {
+    for (app, unread) in [("path", "a/docs/n.md"), ("chart", "a/.idea/state.xml"), ("chart", "a/Chart.lock")] {
+        let tree = Tree::new(&format!("apps: {{a: {{{app}: a}}}}\ntargets: {{t: {{context: t}}}}"));
+        tree.write("a/kustomization.yaml", "labels: [{pairs: {app: docs}}]");
+        tree.write("a/.kswellignore", "docs").write("a/.helmignore", ".idea/");
+        let [one, two] = ["1", "2"].map(|text| tree.write(unread, text).source(&tree.stack(), "t"));
+        assert_eq!(one, two, "{unread}");
+    }
+}
+
+#[test]
+fn a_packed_subchart_counts_by_what_it_holds() {
+    let tree = Tree::new("apps: {a: {chart: a}}\ntargets: {t: {context: t}}");
+    let packed = |template: &str, time: u64| {
+        let file = fs::File::create(tree.write("a/charts/db.tgz", "").0.path().join("a/charts/db.tgz")).unwrap();
+        let mut archive = tar::Builder::new(flate2::write::GzEncoder::new(file, Default::default()));
+        let mut header = tar::Header::new_gnu();
+        header.set_size(template.len() as u64);
+        header.set_mtime(time);
+        archive.append_data(&mut header, "db/templates/all.yaml", template.as_bytes()).unwrap();
+        archive.into_inner().unwrap().finish().unwrap();
+        tree.source(&tree.stack(), "t")
+    };
+    let plain = packed("kind: Service", 1);
+    assert_eq!((&plain, &plain.private), (&packed("kind: Service", 2), &None));
+    assert_ne!(plain, packed("kind: Ingress", 1));
+    assert!(packed("kind: Secret", 1).private.is_some());
 }
 
 #[test]
@@ -196,7 +232,9 @@ fn nothing_that_feeds_a_secret_is_in_the_public_digest() {
             ("a/templates/s.yaml", "kind: Secret\n{{ .Values.pin }}"),
             ("v.yaml", "pin: PIN"),
         ),
-        ("chart: a", ("a/charts/db.tgz", ""), ("a/values.yaml", "db: {pin: PIN}")),
+        ("chart: a", ("a/templates/s.yaml", "kind: Secret\n{{ .Files.Get pin }}"), ("a/pin", "PIN")),
+        ("path: a", ("a/kustomization.yaml", "patches: [{path: p}]"), ("a/p", "[{path: /stringData/a, value: PIN}]")),
+        ("path: a", ("a/kustomization.yaml", "generators: [g]"), ("a/g", "{kind: SecretGenerator, literals: [a=PIN]}")),
     ] {
         let tree = Tree::new(&format!("apps: {{a: {{{app}}}}}\ntargets: {{t: {{context: t}}}}"));
         let [one, two] = ["1234", "5678"].map(|pin| {

@@ -224,3 +224,25 @@ fn logs_come_from_the_apps_pods_and_no_others() {
         .succeeds();
     following.wait_for("from the next revision").signal(Signal::INT).wait().fails_with(130).never_says("stranger");
 }
+
+#[test]
+fn only_an_object_that_will_really_go_is_named_as_in_the_way() {
+    let world = World::own();
+    let quota = object("v1", "ResourceQuota", "one").with("spec/hard/persistentvolumeclaims", "1");
+    let open = |name, port: u32| service(name).with("spec/type", "NodePort").with("spec/ports/0/nodePort", port);
+    let deploy = |samples: Vec<Sample>| world.write("app/all.yaml", yaml(samples)).kswell("deploy -y app");
+    deploy(vec![quota.clone(), claim("data"), open("old", 30111), open("other", 30112)]).succeeds();
+    deploy(vec![quota.clone(), claim("renamed")]).fails_with(1).says("exceeded quota").never_says("in the way");
+    deploy(vec![quota, claim("data"), open("new", 30111)])
+        .fails_with(1)
+        .says("hint: Service $NS/old may be in the way");
+    world.kswell("deploy -y app --disable delete").fails_with(1).never_says("in the way");
+}
+
+#[test]
+fn a_quota_on_a_kind_that_the_run_defines_does_not_refuse_its_first_resources() {
+    let world = World::shared();
+    let quota = object("v1", "ResourceQuota", "few").with("spec/hard", json!({"count/widgets.$NS.example.com": "5"}));
+    world.write("app/all.yaml", yaml([quota, crd("Widget", "Namespaced"), custom("Widget", "first")]));
+    world.kswell("deploy -y app").succeeds().says("3 created");
+}

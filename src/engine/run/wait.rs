@@ -124,8 +124,7 @@ impl Execution<'_> {
         let problem = Problem::new(format!("{id} {verdict}{cause}"))
             .at(origin)
             .details(Box::pin(self.explanation(Some(&live))).await);
-        let hint = plan::obstacle_hint(&self.plan.context, id, &problem.details.join("\n"));
-        Err(self.fail_turn(turn, problem.hint(hint.unwrap_or("fix the cause, and deploy again".into()))))
+        Err(self.fail_turn(turn, problem.hint("fix the cause, and deploy again")))
     }
 
     pub async fn await_gone(&self, turn: Turn, change: &Change, mut live: Arc<Value>) -> Result<(), Halted> {

@@ -69,7 +69,11 @@ impl Execution<'_> {
     pub async fn restore_replicas(&self) {
         let restore = async |node: usize| {
             let (turn, object) = (Turn { removal: false, node }, &self.plan.context.desired[node]);
-            let step = self.decide_again(turn, object).await?.map_err(|problems| self.fail_turn(turn, problems))?;
+            let mut step = self.decide_again(turn, object).await?.map_err(|problems| self.fail_turn(turn, problems))?;
+            // It has just been replaced, and replicas can change in place. A conflict over its status must not replace it again.
+            if let Write::Replace(body) = step.write.clone() {
+                (step.action, step.write) = (Action::Update, Write::Apply { body, first: None, pinned: false });
+            }
             if step.action != Action::Update || !step.is_active() {
                 return Ok(());
             }

@@ -53,6 +53,14 @@ fn a_quota_is_in_force_before_what_it_counts() {
 }
 
 #[test]
+fn a_quota_on_an_awaited_kind_holds_up_no_possible_provider() {
+    let quota = core("ResourceQuota", "a/quota").with("/spec/hard", json!({"count/widgets.example.com": "1"}));
+    let graph =
+        apply(&[item("example.com/v1", "Widget", "a/one", json!({})).awaiting(), quota, deployment("a/operator")]);
+    assert_eq!([wait(&graph, 0, 1), wait(&graph, 1, 2)], [None, READY]);
+}
+
+#[test]
 fn configs_used_include_optional_ones_but_no_pull_secret() {
     let web = deployment("a/web")
         .pods("imagePullSecrets", json!([{"name": "pull"}]))

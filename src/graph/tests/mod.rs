@@ -117,6 +117,7 @@ fn subjects(items: &[Item]) -> Vec<Subject<'_>> {
         origin: Some(&manifest.origin),
         app: *app,
         awaits_api: *awaits_api,
+        is_of_new_kind: *awaits_api,
     });
     subjects.collect()
 }

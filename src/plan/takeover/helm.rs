@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::{Inventory, Tool, cannot_take, is_free};
 use crate::manifest;
 use crate::model::{Api, AppId, Json, ObjectId, Problem, Reply, Selection, count, listing, marks};
-use crate::plan::{AppRequest, Facts, Halt};
+use crate::plan::{Facts, Halt};
 
 pub(super) const RELEASE_NAME: &str = "meta.helm.sh/release-name";
 pub(super) const RELEASE_NAMESPACE: &str = "meta.helm.sh/release-namespace";
@@ -61,8 +61,7 @@ fn objects_in(manifest: &str) -> Option<Vec<Value>> {
     Some(flattened.filter(|object| !object.name().is_empty()).collect())
 }
 
-pub(super) fn inventory(facts: &Facts, request: &AppRequest, state: &[Arc<Value>]) -> Result<Inventory, Halt> {
-    let app = &request.release;
+pub(super) fn inventory(facts: &Facts, heir: &AppId, app: &AppId, state: &[Arc<Value>]) -> Result<Inventory, Halt> {
     let refuse = |why: String, hint: &str| Halt::from(cannot_take(Tool::Helm, app, why).hint(hint));
     let status = state.last().and_then(|latest| latest.label("status")).unwrap_or_default();
     if status.starts_with("pending-") || status == "uninstalling" {
@@ -104,7 +103,7 @@ pub(super) fn inventory(facts: &Facts, request: &AppRequest, state: &[Arc<Value>
     let found = Halt::gather(reads.iter().map(|(resource, id)| facts.object(resource, id)))?;
     for ((resource, id), found) in reads.into_iter().zip(found) {
         match found {
-            Ok(Some(live)) if is_member(live, app) && is_free(live, &id, &request.id) => {
+            Ok(Some(live)) if is_member(live, app) && is_free(live, &id, heir) => {
                 inventory.members.insert(id, resource.api.version.clone());
             }
             Ok(Some(live)) if marks::owners(live, &id).is_empty() => strangers.push(id),

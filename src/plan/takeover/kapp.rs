@@ -70,7 +70,12 @@ pub(super) fn apps_with_label(facts: &Facts, namespace: &str, label: &str) -> Re
     Ok(listed.as_ref().map(apps).map_err(Clone::clone))
 }
 
-pub(super) fn inventory(facts: &Facts, app: &AppRequest, state: &[Arc<Value>]) -> Result<Inventory, Halt> {
+pub(super) fn inventory(
+    facts: &Facts,
+    app: &AppRequest,
+    release: &AppId,
+    state: &[Arc<Value>],
+) -> Result<Inventory, Halt> {
     let refuse = |why: String, hint: &str| Halt::from(cannot_take(Tool::Kapp, &app.id, why).hint(hint));
     let head = state.last().map_or(&Value::Null, |head| head);
     let spec = spec(head);
@@ -84,7 +89,7 @@ pub(super) fn inventory(facts: &Facts, app: &AppRequest, state: &[Arc<Value>]) -
     // kapp writes `(cluster)` among them.
     let is_name = |name: &&str| !name.is_empty() && !name.starts_with('(');
     let namespaces: BTreeSet<&str> =
-        declared.chain(known).chain([app.release.namespace.as_str()]).filter(is_name).collect();
+        declared.chain(known).chain([release.namespace.as_str()]).filter(is_name).collect();
     // Only the state ties the label to a name, and whoever can edit it could put another app's label there.
     let mut claimants = BTreeSet::new();
     for apps in Halt::gather(namespaces.iter().map(|namespace| apps_with_label(facts, namespace, label)))? {
@@ -94,7 +99,7 @@ pub(super) fn inventory(facts: &Facts, app: &AppRequest, state: &[Arc<Value>]) -
             Err(failure) => return Err(refuse(format!("kapp's apps cannot be listed: {failure}"), "try again")),
         }
     }
-    if let Some(other) = claimants.iter().find(|other| **other != app.release) {
+    if let Some(other) = claimants.iter().find(|other| *other != release) {
         let why =
             format!("its label, {label}, is also that of kapp app {} in namespace {}", other.name, other.namespace);
         return Err(refuse(why, "one of the two ConfigMaps was copied or edited; repair or delete that one"));

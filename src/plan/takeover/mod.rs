@@ -10,7 +10,7 @@ mod retirement;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
@@ -27,6 +27,8 @@ pub enum Tool {
     Kapp,
     Helm,
 }
+
+type State = Reply<Vec<Arc<Value>>>;
 
 impl Tool {
     const ALL: [Self; 2] = [Self::Kapp, Self::Helm];
@@ -53,11 +55,26 @@ impl Tool {
     }
 
     /// The objects in which the tool remembers an app of this name. Empty if there is none.
-    fn state(self, facts: &Facts, app: &AppId) -> Result<Reply<Vec<Arc<Value>>>, Halt> {
+    fn state(self, facts: &Facts, app: &AppId) -> Result<State, Halt> {
         match self {
             Self::Kapp => kapp::state(facts, app),
             Self::Helm => helm::state(facts, app),
         }
+    }
+
+    /// The state in the first of `namespaces` that has any. Failing that, why one could not be searched.
+    fn find<'a>(
+        self,
+        facts: &Facts,
+        name: &str,
+        namespaces: impl Iterator<Item = &'a str>,
+    ) -> Result<(AppId, State), Halt> {
+        let releases = namespaces.map(|namespace| AppId::new(namespace, name));
+        let states = Halt::gather(releases.map(|release| Ok((release.clone(), self.state(facts, &release)?))))?;
+        let best = states
+            .into_iter()
+            .min_by_key(|(_, state)| state.as_ref().map_or(1, |found| 2 * u8::from(found.is_empty())));
+        Ok(best.unwrap_or((AppId::new("", name), Ok(Vec::new()))))
     }
 
     fn state_resource(self) -> Arc<Resource> {
@@ -180,19 +197,25 @@ pub(super) fn recognise(request: &Request, records: &mut [Record], facts: &Facts
     let apps =
         request.apps.iter().enumerate().filter(|(index, app)| adopts(app) || records[*index].summary.taking_over);
     let candidates = apps.flat_map(|(index, app)| Tool::ALL.map(|tool| (index, app, tool)));
-    let states =
-        Halt::gather(candidates.map(|(index, app, tool)| Ok((index, app, tool, tool.state(facts, &app.release)?))))?;
+    let states = Halt::gather(candidates.map(|(index, app, tool)| {
+        // A run that does not read the stack's file knows the app's namespace only through its objects.
+        let is_blind = !adopts(app) && records[index].summary.provenance.stack.is_some();
+        let used = records[index].entries.keys().filter(|id| is_blind && !id.namespace.is_empty());
+        let others: BTreeSet<&str> = used.map(|id| id.namespace.as_str()).collect();
+        let places = [app.release.namespace.as_str(), &app.id.namespace].into_iter().chain(others);
+        Ok((index, app, tool, tool.find(facts, &app.id.name, places)?))
+    }))?;
 
     let (mut takeovers, mut inventories) = (Takeovers::default(), Vec::new());
-    for (index, app, tool, state) in states {
+    for (index, app, tool, (release, state)) in states {
         match state {
             Ok(state) if state.is_empty() => {}
             Ok(state) if adopts(app) => {
                 let inventory = match tool {
-                    Tool::Kapp => kapp::inventory(facts, app, &state),
-                    Tool::Helm => helm::inventory(facts, app, &state),
+                    Tool::Kapp => kapp::inventory(facts, app, &release, &state),
+                    Tool::Helm => helm::inventory(facts, &app.id, &release, &state),
                 };
-                let (release, id) = (app.release.clone(), app.id.clone());
+                let id = app.id.clone();
                 inventories.push(inventory.map(|inventory| Takeover {
                     app: index,
                     tool,

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{Tool, helm, kapp};
 use crate::model::{AppId, Handling, Json, ObjectId, Problem, count, listing, marks};
-use crate::plan::{Change, Desired, Halt, View, ownership};
+use crate::plan::{AppRequest, Change, Desired, Halt, View, ownership};
 
 const OBJECTS_SHOWN: usize = 10;
 
@@ -58,10 +58,17 @@ fn former(view: View, app: &AppId, source: &Source) -> Result<Option<(Tool, AppI
 
 /// How a run comes to take over all of `former`.
 fn how_to_name(view: View, app: usize, former: &AppId) -> String {
+    let request = view.context.app(app);
     match view.context.is_from_stack(app) {
-        true => format!("as the stack's app {} with `namespace: {}`", former.name, former.namespace),
+        true if is_searched(request, former) => format!("as a stack's app named {}", former.name),
+        // To change the app's `namespace` would move its objects.
+        true => format!("first, with a plain `kswell deploy {}`", former.flags()),
         false => format!("with {}", former.flags()),
     }
+}
+
+fn is_searched(app: &AppRequest, former: &AppId) -> bool {
+    [&app.release.namespace, &app.id.namespace].contains(&&former.namespace)
 }
 
 fn refusal(view: View, index: usize, source: Source, objects: &[&Desired]) -> Result<Problem, Halt> {
@@ -80,7 +87,7 @@ fn refusal(view: View, index: usize, source: Source, objects: &[&Desired]) -> Re
         }
     };
     Ok(match former {
-        Some((_, former)) if former != *app => {
+        Some((_, former)) if former.name != app.name || !is_searched(view.context.app(index), &former) => {
             problem.hint(format!("to retire the state of {maker} too, adopt it {}", how_to_name(view, index, &former)))
         }
         _ => problem,

@@ -44,6 +44,15 @@ pub struct Written {
     pub warnings: Vec<Problem>,
 }
 
+impl Written {
+    /// The apps whose files changed.
+    pub fn apps(&self) -> impl Iterator<Item = &str> {
+        let files = self.changed.iter().chain(&self.removed);
+        let apps: BTreeSet<&str> = files.filter_map(|file| file.strip_prefix("apps/")?.split('/').next()).collect();
+        apps.into_iter()
+    }
+}
+
 impl Index {
     pub(super) fn new(contents: &Contents, reader: Option<&Reader>, omit_secrets: bool) -> Self {
         Self {

@@ -19,10 +19,9 @@ use serde_json::Value;
 pub use self::adapt::{ADDED_ANNOTATIONS, HOOKS, is_only_created};
 pub use self::folder::{INDEX, Index, Written, write};
 pub use self::repository::Repository;
-use super::{Place, Secrets, SourceDigest, Stack, Survey, Target, demand};
+use super::{Place, Secrets, Stack, Survey, Target, demand};
 use crate::graph::Graph;
 use crate::model::custody::Controller;
-use crate::model::record::Outcome;
 use crate::model::{AppId, Handling, Json, Manifest, ObjectId, Problem, Problems, count, digest, kinds};
 use crate::plan::{self, AppRequest, Desired, Request};
 use crate::{manifest, source};
@@ -49,8 +48,6 @@ pub struct Contents {
     pub apps: Vec<(AppId, String)>,
     pub desired: Vec<Desired>,
     pub warnings: Vec<Problem>,
-    /// The whole digests, in the same order.
-    sources: Vec<SourceDigest>,
     graph: Graph,
     /// Namespaces that no source declares, and the one that holds the records.
     borrowed_namespaces: BTreeSet<String>,
@@ -98,15 +95,14 @@ impl Contents {
             }
             None => demand::resolve_offline(stack, target, Secrets::Withheld)?,
         };
-        let (mut apps, mut sources, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut apps, mut warnings) = (Vec::new(), Vec::new());
         let mut request = Request { needs: resolved.needs, ..Request::default() };
         let mut borrowed_namespaces = BTreeSet::from([stack.namespace.clone()]);
         for app in resolved.apps {
             let id = AppId::new(&stack.namespace, &app.name);
             borrowed_namespaces.extend(app.implies_namespace.then_some(app.namespace));
             warnings.extend(app.warnings);
-            apps.push((id.clone(), app.source.public.clone()));
-            sources.push(app.source);
+            apps.push((id.clone(), app.source.public));
             request.apps.push(AppRequest::deploy(id, app.manifests));
         }
         // A controller would take an empty folder for an order to prune.
@@ -137,23 +133,11 @@ impl Contents {
             apps,
             desired,
             warnings,
-            sources,
             graph,
             borrowed_namespaces,
             cluster_config,
             workload_cluster,
         })
-    }
-
-    /// The apps whose last run on the surveyed cluster was not of this source, or did not succeed in full.
-    pub fn undeployed(&self, survey: &Survey) -> Vec<&str> {
-        let has_run = |app: &AppId, source: &SourceDigest| {
-            survey.records.get(app).is_some_and(|summary| {
-                summary.outcome == Outcome::Succeeded && summary.provenance.source == Some(survey.key.seal(source))
-            })
-        };
-        let apps = self.apps.iter().zip(&self.sources);
-        apps.filter(|((app, _), source)| !has_run(app, source)).map(|((app, _), _)| app.name.as_str()).collect()
     }
 
     /// The name of the GitRepository or the Application, with which the other root objects' names start.

@@ -1,17 +1,22 @@
 //! The files that make up an app's source, for every target.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
+use flate2::read::GzDecoder;
 use ignore::WalkBuilder;
-use serde_json::Value;
+use ignore::gitignore::Gitignore;
 
-use crate::model::{Json, Problem, Problems};
+use super::kustomization;
+use crate::model::{Problem, Problems};
+use crate::source;
 use crate::stack::vars::Vars;
 use crate::stack::{App, Stack, Target};
-use crate::{manifest, source};
 
-const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+/// It holds the time at which it was written, and the subcharts themselves count.
+const LOCK: &str = "Chart.lock";
+const MOST_UNPACKED_BYTES: u64 = 128 << 20;
 
 pub(super) fn of(stack: &Stack, target: &Target, app: &App) -> Result<BTreeSet<PathBuf>, Problems> {
     let field = format!("apps.{}.root", app.name);
@@ -24,19 +29,14 @@ pub(super) fn of(stack: &Stack, target: &Target, app: &App) -> Result<BTreeSet<P
     }
     let mut found = BTreeSet::new();
     for path in everywhere(stack, &app.path) {
-        // helm reads a chart whatever `.kswellignore` says.
-        found.extend(if app.is_chart {
-            walk(&path, WalkBuilder::new(&path), |name| name == ".git")?
-        } else {
-            source::files(&path)?
-        });
+        found.extend(if app.is_chart { of_chart(&path)? } else { source::files(&path)? });
     }
     for path in app.values.iter().chain(&app.root).flat_map(|written| everywhere(stack, written)) {
         found.extend(all_under(&path)?);
     }
     let mut unread: Vec<PathBuf> = found.iter().cloned().collect();
     while let Some(file) = unread.pop() {
-        for base in referred_to_by(&file) {
+        for base in if kustomization::is_one(&file) { kustomization::inputs(&file) } else { Vec::new() } {
             unread.extend(all_under(&base)?.into_iter().filter(|file| found.insert(file.clone())));
         }
     }
@@ -44,9 +44,17 @@ pub(super) fn of(stack: &Stack, target: &Target, app: &App) -> Result<BTreeSet<P
 }
 
 /// Another target's overlay may be missing or broken. That is reported when that target is deployed.
-pub(super) fn everywhere(stack: &Stack, written: &str) -> BTreeSet<PathBuf> {
+fn everywhere(stack: &Stack, written: &str) -> BTreeSet<PathBuf> {
     let paths = stack.targets.values().filter_map(|target| Vars::public(stack, target).in_text(written).ok());
     paths.map(|path| tidy(&stack.directory.join(path))).filter(|path| path.exists()).collect()
+}
+
+/// helm goes by the chart's own `.helmignore`, whatever `.kswellignore` says.
+fn of_chart(path: &Path) -> Result<Vec<PathBuf>, Problem> {
+    let (ignored, _) = Gitignore::new(path.join(".helmignore"));
+    let mut files = walk(path, WalkBuilder::new(path), |name| name == ".git")?;
+    files.retain(|file| !file.ends_with(LOCK) && !ignored.matched_path_or_any_parents(file, false).is_ignore());
+    Ok(files)
 }
 
 fn all_under(path: &Path) -> Result<Vec<PathBuf>, Problem> {
@@ -68,33 +76,25 @@ fn walk(path: &Path, mut walk: WalkBuilder, skips: fn(&str) -> bool) -> Result<V
     Ok(entries.into_iter().map(ignore::DirEntry::into_path).filter(|path| path.is_file()).collect())
 }
 
-pub(super) fn is_kustomization(file: &Path) -> bool {
-    KUSTOMIZATIONS.iter().any(|name| file.ends_with(name))
+/// A file's bytes. A packed subchart gives what it holds, since `helm dependency build` stamps each archive anew.
+pub(super) fn content(file: &Path) -> Result<Vec<u8>, Problem> {
+    let bytes = source::read_file(file)?;
+    let is_packed = file.extension().is_some_and(|extension| extension == "tgz");
+    Ok(is_packed.then(|| unpacked(&bytes).ok()).flatten().unwrap_or(bytes))
 }
 
-/// What a kustomization reads, even if that is outside its directory, hidden or ignored.
-fn referred_to_by(file: &Path) -> Vec<PathBuf> {
-    if !is_kustomization(file) {
-        return Vec::new();
+fn unpacked(archive: &[u8]) -> io::Result<Vec<u8>> {
+    let mut files = BTreeMap::new();
+    for entry in tar::Archive::new(GzDecoder::new(archive).take(MOST_UNPACKED_BYTES)).entries()? {
+        let (mut entry, mut bytes) = (entry?, Vec::new());
+        entry.read_to_end(&mut bytes)?;
+        files.insert(entry.path()?.into_owned(), bytes);
     }
-    let documents = manifest::parse_values("", &source::read_file(file).unwrap_or_default()).unwrap_or_default();
-    let named: Vec<PathBuf> = documents.iter().flat_map(|(document, _)| named_in(file, document)).collect();
-    let inner = named.iter().flat_map(|base| KUSTOMIZATIONS.map(|name| base.join(name))).filter(|path| path.is_file());
-    inner.chain(named.iter().cloned()).collect()
-}
-
-/// The files and directories that any string in this part of a kustomization names.
-pub(super) fn named_in(kustomization: &Path, part: &Value) -> Vec<PathBuf> {
-    let (mut values, mut words) = (vec![part], Vec::new());
-    while let Some(value) = values.pop() {
-        words.extend(value.as_str());
-        values.extend(value.entries("").map(|(_, child)| child).chain(value.items("")));
-    }
-    // A generator's file may be written `key=path`.
-    let paths = words.into_iter().flat_map(|word| word.split_once('=').map(|(_, path)| path).into_iter().chain([word]));
-    // An absolute one is a patch's pointer, or a path in a container.
-    let relative = paths.filter(|path| !path.is_empty() && Path::new(path).is_relative());
-    relative.map(|path| tidy(&kustomization.with_file_name(path))).filter(|path| path.exists()).collect()
+    let lasting = files.into_iter().filter(|(path, _)| !path.ends_with(LOCK));
+    Ok(lasting
+        .flat_map(|(path, bytes)| [format!("{} {}\n", path.display(), bytes.len()).into_bytes(), bytes])
+        .flatten()
+        .collect())
 }
 
 /// Absolute, and without `..`. Links are not followed, since where they lead differs between checkouts.

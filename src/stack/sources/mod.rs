@@ -3,6 +3,7 @@
 //! It covers the app's entry in the stack file, the files of every target's overlay, and the shared vars that those name.
 
 mod files;
+mod kustomization;
 mod secrets;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,7 +13,6 @@ use serde_json::{Value, json};
 use super::vars::{self, Var};
 use super::{App, Stack, Target};
 use crate::model::{Problems, digest};
-use crate::source;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct SourceDigest {
@@ -29,11 +29,9 @@ pub fn digest_of(stack: &Stack, target: &Target, app: &App) -> Result<SourceDige
     let mut named = names_in(stack, entry.as_bytes());
     let (mut public, mut private) = (BTreeMap::new(), BTreeMap::new());
     let base = files::tidy(&stack.directory);
-    let read =
-        files::of(stack, target, app)?.into_iter().map(|file| source::read_file(&file).map(|bytes| (file, bytes)));
+    let read = files::of(stack, target, app)?.into_iter().map(|file| files::content(&file).map(|bytes| (file, bytes)));
     let contents = read.collect::<Result<Vec<_>, _>>()?;
-    let values = app.values.iter().flat_map(|written| files::everywhere(stack, written)).collect();
-    let wholly_secret = secrets::feeding_secrets(&contents, app.is_chart.then_some(values));
+    let wholly_secret = secrets::feeding_secrets(&contents, app.is_chart);
     for (file, bytes) in contents {
         let name = files::relative(&file, &base);
         named.extend(names_in(stack, &bytes));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::files::{is_kustomization, named_in};
+use super::kustomization::{self, named_in};
 use super::searchable;
 use crate::manifest;
 use crate::model::{Api, Json, kinds};
@@ -13,37 +13,43 @@ use crate::stack::vars;
 
 /// The lists of a kustomization whose entries can give a Secret its values.
 const GENERATOR: &str = "secretGenerator";
-const PATCHES: [&str; 3] = ["patches", "patchesJson6902", "patchesStrategicMerge"];
+const PATCHES: [&str; 5] = ["patches", "patchesJson6902", "patchesStrategicMerge", "generators", "transformers"];
+/// In a JSON patch, whose target need not name a kind.
+const POINTER: &str = "/stringData";
 
-/// The files that are secret as a whole: what kustomize makes Secrets from, and the values of a chart that has any.
-pub(super) fn feeding_secrets(
-    files: &[(PathBuf, Vec<u8>)],
-    chart_values: Option<BTreeSet<PathBuf>>,
-) -> BTreeSet<PathBuf> {
+/// The files that are secret as a whole.
+pub(super) fn feeding_secrets(files: &[(PathBuf, Vec<u8>)], is_chart: bool) -> BTreeSet<PathBuf> {
+    let paths = files.iter().map(|(file, _)| file);
+    if is_chart {
+        // A template can take a value from any file.
+        let has_secret = files.iter().any(|(_, bytes)| is_about_secret(&searchable(bytes)));
+        return paths.filter(|file| has_secret && !file.ends_with("Chart.yaml")).cloned().collect();
+    }
     let mut feeding = BTreeSet::new();
-    for (file, bytes) in files.iter().filter(|(file, _)| is_kustomization(file)) {
+    for (file, bytes) in files {
+        if !kustomization::is_one(file) {
+            feeding.extend(searchable(bytes).contains(POINTER).then(|| file.clone()));
+            continue;
+        }
         for mut document in documents(bytes).unwrap_or_default() {
             secret_entries(&mut document).for_each(|entry| feeding.extend(named_in(file, entry)));
         }
-    }
-    let may_hold_secrets = |(file, bytes): &&(PathBuf, Vec<u8>)| {
-        file.extension().is_some_and(|extension| extension == "tgz") || declares_secret(&searchable(bytes))
-    };
-    let mut templates = files.iter().filter(may_hold_secrets).map(|(file, _)| file).peekable();
-    if let Some(values) = chart_values.filter(|_| templates.peek().is_some()) {
-        let defaults = files.iter().map(|(file, _)| file).filter(|file| file.ends_with("values.yaml"));
-        feeding.extend(templates.chain(defaults).cloned().chain(values));
+        for (config, plugin) in
+            kustomization::plugins(file).into_iter().filter(|(_, it)| is_about_secret(&it.to_string()))
+        {
+            feeding.extend(named_in(file, &plugin).into_iter().chain([config]));
+        }
     }
     feeding
 }
 
 /// `None` if the file holds no Secret's value.
 pub(super) fn without_values(file: &Path, bytes: &[u8]) -> Option<String> {
-    if !is_kustomization(file) && !searchable(bytes).contains(kinds::SECRET.1) {
+    if !kustomization::is_one(file) && !searchable(bytes).contains(kinds::SECRET.1) {
         return None;
     }
     let mut documents = documents(bytes)?;
-    if is_kustomization(file) {
+    if kustomization::is_one(file) {
         let blanked = documents.iter_mut().flat_map(secret_entries).map(Value::take).count();
         return (blanked > 0).then(|| json!(documents).to_string());
     }
@@ -65,14 +71,14 @@ fn documents(bytes: &[u8]) -> Option<Vec<Value>> {
     Some(manifest::parse_values("", bytes).ok()?.into_iter().map(|(document, _)| document).collect())
 }
 
-fn declares_secret(text: &str) -> bool {
-    text.replace([' ', '"', '\'', '\\'], "").contains("kind:Secret")
+fn is_about_secret(text: &str) -> bool {
+    text.replace([' ', '"', '\'', '\\'], "").contains("kind:Secret") || text.contains(POINTER)
 }
 
 fn secret_entries(kustomization: &mut Value) -> impl Iterator<Item = &mut Value> {
     kustomization.as_object_mut().into_iter().flatten().flat_map(|(list, entries)| {
         let is_secret = move |entry: &&mut Value| {
-            list == GENERATOR || (PATCHES.contains(&list.as_str()) && declares_secret(&entry.to_string()))
+            list == GENERATOR || (PATCHES.contains(&list.as_str()) && is_about_secret(&entry.to_string()))
         };
         entries.as_array_mut().into_iter().flatten().filter(is_secret)
     })

@@ -181,9 +181,9 @@ fn a_partial_deploy_names_the_apps_whose_traced_source_does_not_run() {
     );
     ["one", "two", "three"].iter().for_each(|app| _ = world.write(&format!("{app}/all.yaml"), config_map(app, "")));
     bare_repository(&world);
-    world.kswell("stack deploy -t prod -y").succeeds().never_says("does not run");
+    world.kswell("stack deploy -t prod -y").succeeds().never_says("may not run");
     ["one", "two"].iter().for_each(|app| _ = world.write(&format!("{app}/all.yaml"), config_map(app, "new: 'yes'")));
     let partial = world.kswell("stack deploy -t prod -y --app one").succeeds();
-    let (_, warning) = partial.stderr.split_once("the trace holds sources that target prod does not run").unwrap();
+    let (_, warning) = partial.stderr.split_once("the trace also changes apps that were not named").unwrap();
     assert_eq!(["app one", "app two", "app three"].map(|app| warning.contains(app)), [false, true, false], "{partial}");
 }

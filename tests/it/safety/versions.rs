@@ -176,7 +176,7 @@ fn a_version_that_a_deploy_retires_or_does_not_get_to_serve_is_not_written_at() 
 
     world.install("app", &[widgets_served_at("v2"), widget_at("v2", 2), config("beside", "2")]);
     serve_only(&world, "v2");
-    world.kswell("rollback -y -a app").succeeds().says("is left as it is: $NS.example.com/v1 is no longer served");
+    world.kswell("rollback -y -a app").succeeds().says("is not restored: $NS.example.com/v1 is no longer served");
     assert_eq!(
         (world.config_value("beside"), &widgets_at_v2(&world, "$NS")[0]["spec"]["size"]),
         (json!("1"), &json!(2))

@@ -288,10 +288,16 @@ fn a_stacks_app_takes_over_the_release_in_its_namespace() {
         world.write("kswell.yaml", format!("{{version: 1, name: p, namespace: $NS-records, {apps}, {targets}}}"))
     };
     world.write("shop/shop.yaml", shop_input());
-    stack("store")
-        .kswell("stack deploy -y -t prod")
-        .fails_with(1)
-        .says("as the stack's app shop with `namespace: $NS`");
+    stack("store").kswell("stack deploy -y -t prod").fails_with(1).says("as a stack's app named shop");
+
+    // Neither a run that is blind to the stack's file nor one of a single app loses sight of anything.
+    world.write("other/all.yaml", config_map("old", ""));
+    stack("other: {path: other, namespace: $NS}, shop")
+        .kswell("stack diff -t prod --adopt --app shop")
+        .succeeds()
+        .says("app other declares it now");
+    stack("shop").kswell("stack deploy -y -t prod --adopt --disable delete").succeeds();
+    world.kswell("delete --dry-run -a shop -n $NS-records").succeeds().says("Helm release shop is unfinished");
 
     stack("shop").kswell("stack deploy -y -t prod --adopt").succeeds().says("retired the state of Helm release shop");
     assert!(!world.api().exists("ConfigMap", "old"));

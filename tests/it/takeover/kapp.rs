@@ -331,3 +331,20 @@ fn a_service_that_turns_to_another_apps_pods_drops_the_label() {
         assert_eq!(selector.get(APP_LABEL).is_some(), selected == "web", "{selector}");
     }
 }
+
+#[test]
+fn a_stacks_app_finds_kapps_state_beside_the_stacks_records() {
+    let (world, records) = (World::shared(), World::shared());
+    kapp_state::deploy(&world, "kapp", "shop", &config_map("settings", ""));
+    for mut state in world.api().list("ConfigMap").into_iter().filter(|it| it["data"]["spec"].is_string()) {
+        world.api().delete("ConfigMap", state["metadata"]["name"].as_str().unwrap());
+        state["metadata"] = json!({"name": state["metadata"]["name"], "labels": state["metadata"]["labels"]});
+        (state["apiVersion"], state["kind"]) = ("v1".into(), "ConfigMap".into());
+        records.api().create(&state);
+    }
+    let rest = "apps: {shop: {path: shop, namespace: $NS}}, targets: {prod: {context: sandbox}}";
+    world.write("kswell.yaml", format!("{{version: 1, name: p, namespace: {}, {rest}}}", records.namespace));
+    world.write("shop/all.yaml", config_map("settings", ""));
+    world.kswell("stack deploy -y -t prod --adopt").succeeds().says("retired the state of kapp app shop");
+    assert!(!records.api().exists("ConfigMap", "shop"));
+}

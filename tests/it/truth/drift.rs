@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{DEPLOY, DIFF, WEB, annotated, assert_at_rest, container, core, deploy, dry_runs, edit};
+use crate::samples::{deployment, object, yaml};
 use crate::support::{Fault, Proxy, World};
 
 const CLOSED: &str = "\
@@ -262,5 +263,28 @@ fn ignored_fields_are_set_at_creation_and_then_left_alone() {
     let web = api.get("Deployment", "web");
     assert_eq!((&web["spec"]["replicas"], &container(&web)["image"]), (&json!(2), &json!("web:9")));
     assert_eq!(container(&web)["env"][0]["value"], "busy");
+    assert_at_rest(&world, "app");
+}
+
+#[test]
+fn a_replaced_workload_gets_its_replicas_back_from_a_pruned_autoscaler_without_being_replaced_again() {
+    let world = World::shared();
+    let target = json!({"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"});
+    let scaler = object("autoscaling/v2", "HorizontalPodAutoscaler", "scaler")
+        .with("spec", json!({"scaleTargetRef": target, "maxReplicas": 9}));
+    let web = deployment("web").with("spec/replicas", 2).annotated("kswell.dev/replace", "always");
+    deploy(world.write("app/all.yaml", yaml([web.clone(), scaler])));
+
+    let (proxy, api) = (Proxy::new(&world), world.api().as_manager("kube-controller-manager"));
+    let (seen, replacement) = std::sync::mpsc::channel();
+    let scale_up = move || {
+        seen.send(api.uid("Deployment", "web")).unwrap();
+        api.call("PATCH", &(api.path("Deployment", "web") + "/scale"), &json!({"spec": {"replicas": 4}}));
+    };
+    proxy.inject_once(|request| request.is_write() && request.path.ends_with("/scaler"), Fault::before(scale_up));
+    world.write("app/all.yaml", yaml([web.pod("containers/0/image", "web:2")]));
+    proxy.kswell(DEPLOY).succeeds().says("1 replaced");
+    assert_eq!(world.api().get("Deployment", "web")["spec"]["replicas"], 2);
+    assert_eq!(world.api().uid("Deployment", "web"), replacement.recv().unwrap());
     assert_at_rest(&world, "app");
 }

@@ -48,7 +48,7 @@ pub async fn cluster(ui: &Ui, file: &Path, action: ClusterAction) -> anyhow::Res
             entry.put(&["provisioned", "kubeconfig"], kubeconfig.into());
         }
         ui.printer.result("Cluster", lines);
-        trace.leave(site, "Cluster creation", entry).await
+        trace.leave(site, "Cluster creation", &[], entry).await
     });
     fleet::all(results.await)?;
     Ok(Exit::Success)

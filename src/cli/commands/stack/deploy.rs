@@ -36,21 +36,18 @@ pub async fn deploy(ui: &Ui, file: &Path, args: DeployArgs, is_promotion: bool) 
         let result = run.carry_out(site, &target, Scope::Deploy(apps.clone()), git, entry).await;
         // The cluster is there whatever became of the deploy.
         if is_new && result.is_err() && !ui.interrupt.is_cancelled() {
-            let failures = trace.leave(site, "Cluster creation", entry).await.err().map(exit::problems_in);
+            let failures = trace.leave(site, "Cluster creation", &[], entry).await.err().map(exit::problems_in);
             failures.iter().flatten().for_each(|problem| ui.printer.warn(problem));
         }
         let (counts, trace) = (result?, trace.unless_handed_over(site, &target.session.cluster).await?);
         let is_whole = apps.is_empty() && counts.skipped == 0;
-        if !is_whole {
-            trace.warn_of_undeployed(site, &target.session.cluster).await?;
-        }
         let cause = match (is_promotion, is_whole) {
             (true, true) => "Promotion",
             (true, false) => "Partial promotion",
             (false, true) => "Deploy",
             (false, false) => "Partial deploy",
         };
-        trace.leave(site, cause, entry).await.map(|()| counts)
+        trace.leave(site, cause, apps, entry).await.map(|()| counts)
     });
     conclude(ui, results.await).map(|_| Exit::Success)
 }

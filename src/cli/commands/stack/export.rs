@@ -181,21 +181,8 @@ impl Trace {
         Ok(Self(None))
     }
 
-    /// The trace holds the whole target, so after a partial run it may hold what the cluster does not run.
-    pub async fn warn_of_undeployed(&self, site: Site<'_>, cluster: &Cluster) -> anyhow::Result<()> {
-        let Some((_, contents)) = &self.0 else { return Ok(()) };
-        let survey = site.ui.unless_interrupted(Survey::take(cluster, site.stack, site.target)).await??;
-        let apps = contents.undeployed(&survey);
-        if !apps.is_empty() {
-            let message = format!("the trace holds sources that target {} does not run", site.target.name);
-            let problem = Problem::new(message).details(apps.iter().map(|app| format!("app {app}")));
-            site.ui.printer.warn(&problem.hint("a deploy of the whole target makes the two agree"));
-        }
-        Ok(())
-    }
-
-    /// `cause` is what succeeded, such as `Deploy`.
-    pub async fn leave(&self, site: Site<'_>, cause: &str, entry: &mut Value) -> anyhow::Result<()> {
+    /// `cause` is what succeeded, such as `Deploy`, and `only` the apps that it was limited to, if it was.
+    pub async fn leave(&self, site: Site<'_>, cause: &str, only: &[String], entry: &mut Value) -> anyhow::Result<()> {
         let Some((destination, contents)) = self.0.clone() else { return Ok(()) };
         let (repository, subject) = (destination.repository.clone(), cause.to_owned());
         let published =
@@ -206,6 +193,13 @@ impl Trace {
             })?;
         published.written.warnings.iter().for_each(|warning| site.ui.printer.warn(warning));
         warn_of_omitted(site, &published.export);
+        let others: Vec<&str> = published.written.apps().filter(|app| !only.iter().any(|asked| asked == app)).collect();
+        if !only.is_empty() && !others.is_empty() {
+            let problem =
+                Problem::new("the trace also changes apps that were not named, and may not run as it has them");
+            let problem = problem.details(others.iter().map(|app| format!("app {app}")));
+            site.ui.printer.warn(&problem.hint("a deploy of the whole target makes the two agree"));
+        }
         entry.put(&["export"], described(&published.export, &published.written));
         report_commit(site, &published, Some(&repository), entry);
         Ok(())

@@ -1,0 +1,66 @@
+//! The files that a kustomization names.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::files::tidy;
+use crate::model::Json;
+use crate::{manifest, source};
+
+const NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+/// Any other field may hold a path, so that one which kustomize adds is not missed.
+const NO_PATHS: &[&str] = &[
+    "annotations",
+    "commonAnnotations",
+    "commonLabels",
+    "images",
+    "labels",
+    "literals",
+    "metadata",
+    "name",
+    "namePrefix",
+    "nameSuffix",
+    "namespace",
+    "replicas",
+    "target",
+];
+
+pub(super) fn is_one(file: &Path) -> bool {
+    NAMES.iter().any(|name| file.ends_with(name))
+}
+
+fn read(file: &Path) -> Vec<Value> {
+    let documents = manifest::parse_values("", &source::read_file(file).unwrap_or_default()).unwrap_or_default();
+    documents.into_iter().map(|(document, _)| document).collect()
+}
+
+/// What it reads, even if that is outside its directory, hidden or ignored.
+pub(super) fn inputs(file: &Path) -> Vec<PathBuf> {
+    let parts = read(file).into_iter().chain(plugins(file).into_iter().map(|(_, plugin)| plugin));
+    let named: Vec<PathBuf> = parts.flat_map(|part| named_in(file, &part)).collect();
+    let inner = named.iter().flat_map(|base| NAMES.map(|name| base.join(name))).filter(|path| path.is_file());
+    inner.chain(named.iter().cloned()).collect()
+}
+
+/// The generators and transformers that have files of their own. Their paths start at the kustomization too.
+pub(super) fn plugins(file: &Path) -> Vec<(PathBuf, Value)> {
+    let lists = |document: Value| ["generators", "transformers"].map(|list| named_in(file, &document[list])).concat();
+    let configs = read(file).into_iter().flat_map(lists);
+    configs.flat_map(|config| read(&config).into_iter().map(move |plugin| (config.clone(), plugin))).collect()
+}
+
+/// The files and directories that the strings in this part of it name.
+pub(super) fn named_in(file: &Path, part: &Value) -> Vec<PathBuf> {
+    let (mut values, mut words) = (vec![part], Vec::new());
+    while let Some(value) = values.pop() {
+        words.extend(value.as_str());
+        let fields = value.entries("").filter(|(key, _)| !NO_PATHS.contains(&key.as_str()));
+        values.extend(fields.map(|(_, child)| child).chain(value.items("")));
+    }
+    // A generator's file may be written `key=path`.
+    let paths = words.into_iter().flat_map(|word| word.split_once('=').map(|(_, path)| path).into_iter().chain([word]));
+    // An absolute one is a patch's pointer, or a path in a container.
+    let relative = paths.filter(|path| !path.is_empty() && Path::new(path).is_relative());
+    relative.map(|path| tidy(&file.with_file_name(path))).filter(|path| path.exists()).collect()
+}
