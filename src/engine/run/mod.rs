@@ -6,6 +6,7 @@ mod execution;
 mod locking;
 mod prune;
 mod retire;
+mod steps;
 mod symptoms;
 mod wait;
 mod watches;

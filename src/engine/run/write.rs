@@ -1,21 +1,19 @@
-//! Carries out the steps of a plan: each object's write, decided again if the cluster has moved on.
+//! One object's write, decided again if the cluster has moved on.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures::FutureExt;
-use futures::future::join_all;
 use serde_json::Value;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
 use super::PARTING_PATIENCE;
-use super::execution::{Execution, Halted, Rest, Turn};
+use super::execution::{Execution, Halted, Turn};
 use crate::cluster::{Cluster, Written};
-use crate::engine::{State, inquire};
-use crate::graph::Node;
-use crate::model::{Failure, Handling, Json, Problem, Problems, Reply, Resource, kinds};
-use crate::plan::{self, Action, Change, Desired, Facts, Unvalidated, View, Write};
+use crate::engine::inquire;
+use crate::model::{Failure, Json, Problem, Problems, Reply, Resource, kinds};
+use crate::plan::{self, Change, Desired, Facts, Unvalidated, View, Write};
 
 /// An object that changes under the run more often than this is given up on.
 pub(super) const MOST_CONFLICTS: usize = 20;
@@ -26,108 +24,8 @@ const POLICY_LAG: Duration = Duration::from_secs(3);
 const CATCH_UP_RETRY: Duration = Duration::from_millis(50);
 
 impl Execution<'_> {
-    pub async fn apply(&self) {
-        let plan = self.plan;
-        let needs_a_turn = |node: usize| {
-            let step = &plan.steps[node];
-            let must_exist = plan.context.desired[node].manifest.settings.handling == Handling::Exists
-                && !plan.context.options().no_wait;
-            step.is_active()
-                || must_exist
-                || (step.hold.is_none()
-                    && step.live.is_some()
-                    && self.waits_for(step)
-                    && self.ledger.borrow().is_unsettled(step))
-        };
-        self.announce_phase(false, (0..plan.steps.len()).filter(|node| needs_a_turn(*node)));
-        let is_needed =
-            |node: usize| plan.graph.successors(node).any(|(next, _)| next >= plan.steps.len() || needs_a_turn(next));
-        self.drive(false, |node| {
-            let turn = Turn { removal: false, node };
-            match &plan.graph.nodes()[node] {
-                Node::Object(_) if needs_a_turn(node) => Some(self.take_turn(turn).boxed_local()),
-                Node::Api(api) if is_needed(node) => Some(self.unless_stopped(self.await_api(turn, api))),
-                Node::External(reference) if is_needed(node) && !plan.context.options().no_wait => {
-                    Some(self.unless_stopped(self.await_reference(turn, reference)))
-                }
-                _ => None,
-            }
-        })
-        .await;
-    }
-
-    /// Writes the Namespaces that are to hold records. Their steps come round again in the graph, and find them there.
-    pub async fn create_homes(&self, steps: &[usize]) {
-        let (plan, turn) = (self.plan, |node| Turn { removal: false, node });
-        join_all(
-            steps.iter().map(|&node| self.write(turn(node), &plan.context.desired[node], plan.steps[node].clone())),
-        )
-        .await;
-    }
-
-    /// An autoscaler works until it is pruned or pointed elsewhere, and may have undone its workload's step meanwhile.
-    pub async fn restore_replicas(&self) {
-        let restore = async |node: usize| {
-            let (turn, object) = (Turn { removal: false, node }, &self.plan.context.desired[node]);
-            let mut step = self.decide_again(turn, object).await?.map_err(|problems| self.fail_turn(turn, problems))?;
-            // It has just been replaced, and replicas can change in place. A conflict over its status must not replace it again.
-            if let Write::Replace(body) = step.write.clone() {
-                (step.action, step.write) = (Action::Update, Write::Apply { body, first: None, pinned: false });
-            }
-            if step.action != Action::Update || !step.is_active() {
-                return Ok(());
-            }
-            self.announce_phase(false, [node].into_iter());
-            let (step, Some(live)) = self.write(turn, object, step).await? else { return Ok(()) };
-            match self.await_readiness(turn, step, live).await? {
-                Some(rest) => rest.await,
-                None => Ok(()),
-            }
-        };
-        for node in self.plan.no_longer_autoscaled() {
-            if self.stop.is_cancelled() || Box::pin(restore(node)).await.is_err() {
-                return;
-            }
-            self.waits.borrow_mut().remove(&Turn { removal: false, node });
-        }
-    }
-
-    async fn take_turn(&self, turn: Turn) -> Result<Rest<'_>, Halted> {
-        self.begin(turn);
-        let (context, planned) = (&self.plan.context, &self.plan.steps[turn.node]);
-        let mut object = context.desired[turn.node].clone();
-        if let Some(resource) = self.served.borrow().get(&object.manifest.api()).filter(|_| object.resource.is_none()) {
-            object = object.served_by(resource.clone(), &context.app(object.app).id.namespace);
-        }
-        if let (Handling::Exists, Some(resource)) = (object.manifest.settings.handling, &object.resource) {
-            self.unless_stopped(self.await_foreign(turn, resource, &object.id, &object.manifest.settings)).await?;
-            self.finish(turn, planned, State::Ready, true);
-            return Ok(None);
-        }
-        if planned.is_active()
-            && planned.entry.as_ref().is_some_and(|entry| entry.removes_itself)
-            && self.waits_for(planned)
-        {
-            // The watch must be there first, or the Job could come and go unseen.
-            self.unless_stopped(self.watches.track_member(planned).primed().map(Ok)).await?;
-        }
-        let (mut step, live) = if planned.is_active() {
-            self.write(turn, &object, planned.clone()).await?
-        } else {
-            (planned.clone(), planned.live.clone())
-        };
-        step.action = planned.action;
-        match live.filter(|_| step.hold.is_none() && self.ledger.borrow().is_unsettled(&step)) {
-            Some(live) => Box::pin(self.await_readiness(turn, step, live)).await,
-            None => {
-                self.finish(turn, &step, if step.hold.is_some() { State::Skipped } else { State::Unchanged }, false);
-                Ok(None)
-            }
-        }
-    }
-
     /// The step as it was finally decided, and the object as it then is.
-    async fn write(
+    pub async fn write(
         &self,
         turn: Turn,
         object: &Desired,
@@ -211,7 +109,7 @@ impl Execution<'_> {
         self.announce_wait(turn, None);
     }
 
-    async fn decide_again(&self, turn: Turn, object: &Desired) -> Result<Result<Change, Problems>, Halted> {
+    pub async fn decide_again(&self, turn: Turn, object: &Desired) -> Result<Result<Change, Problems>, Halted> {
         let (context, planned) = (&*self.plan.context, &self.plan.steps[turn.node]);
         let decide =
             |facts: &Facts| plan::decide_in_turn(View { context, facts, in_turn: true }, object, planned.action);
